@@ -1,0 +1,136 @@
+// The tables that compiled device code hands to the virtual GPU. The compiler emits every field as
+// eight bytes, in the order written here.
+#pragma once
+
+#include <cstdint>
+
+namespace warpfuzz::abi {
+
+// Raised whenever a layout or a meaning in abi/ changes, so that stale objects are refused.
+inline constexpr uint64_t kVersion = 1;
+
+struct Block;
+struct Module;
+
+template <class T>
+struct Table {
+  T* items;
+  uint64_t size;
+
+  T* begin() const { return items; }
+  T* end() const { return items + size; }
+  T& operator[](uint64_t index) const { return items[index]; }
+};
+
+// A place in the source, with the call that it was inlined into. Site 0 is "nowhere".
+// Its fields are narrow and free of pointers because a module has tens of thousands.
+struct Site {
+  uint32_t function;  // Offsets into Module::strings.
+  uint32_t file;
+  uint32_t line;
+  uint32_t column;
+  uint32_t caller;
+};
+
+// Why a thread stops at a point.
+enum class StopKind : uint64_t {
+  kFinished,
+  kStart,
+  kBarrier,
+  kBarrierVote,
+  kNamedBarrier,
+  kGridBarrier,
+  kExchange,        // With the lanes that are at the same point.
+  kExchangeMasked,  // With the lanes in a mask.
+  kSyncLanes,
+  kReconverge,  // Holds lanes back until those earlier in the program have caught up.
+  kYield,       // The same, in a loop that may be waiting for another thread.
+};
+
+// Points are numbered in program order, with each loop's points next to each other.
+struct StopPoint {
+  StopKind kind;
+  uint64_t site;
+};
+inline constexpr uint32_t kFinishedPoint = 0;
+inline constexpr uint32_t kStartPoint = 1;
+
+struct Parameter {
+  uint64_t offset;  // In the argument buffer, where each parameter has its natural alignment.
+  uint64_t bytes;
+};
+
+// A __shared__ variable, or a local variable whose address is needed.
+struct Storage {
+  const char* name;
+  uint64_t slot;
+  uint64_t offset;  // In the block's shared memory or in the thread's locals.
+  uint64_t bytes;
+  uint64_t site;
+};
+
+// Runs threads [begin, end) of `block`, which all wait at `point`, until each stops again.
+using RunFunction = void (*)(Block* block, uint32_t point, uint32_t begin, uint32_t end);
+
+enum KernelFlags : uint64_t {
+  // It stops inside calls that cannot be inlined, so each thread needs a stack of its own.
+  kNeedsFibers = 1,
+  kHasFences = 2,
+  kHasWarpOrdering = 4,
+};
+
+struct Kernel {
+  const char* name;  // Mangled.
+  const Module* module;
+  RunFunction run;
+  uint64_t flags;
+  uint64_t site;
+  uint64_t max_threads;  // From __launch_bounds__, or the limit of any block.
+  Table<const Parameter> parameters;
+  uint64_t argument_bytes;
+  Table<const Storage> shared;
+  uint64_t shared_bytes;  // The static shared memory that the kernel would take on a GPU.
+  uint64_t dynamic_shared_offset;
+  Table<const Storage> locals;
+  uint64_t local_bytes;  // For each thread.
+  uint64_t frame_bytes;  // For each block: the values that threads keep across stops.
+  Table<const StopPoint> points;
+};
+
+// A __device__ or __constant__ variable, or a constant such as a string.
+struct Variable {
+  const char* name;     // Mangled.
+  const void* initial;  // Null for zeros.
+  uint64_t bytes;
+  uint64_t read_only;
+};
+
+// An initial value that points at another variable: that one's address is added to it.
+struct Relocation {
+  uint64_t variable;
+  uint64_t offset;
+  uint64_t target;
+};
+
+// Says that a counter is set when the line of `site`, and so of its callers, is reached.
+struct CoveredSite {
+  uint32_t counter;
+  uint32_t site;
+};
+
+struct Module {
+  uint64_t version;
+  const char* id;
+  const char* target;
+  const char* strings;
+  Table<const Site> sites;
+  Table<const Kernel> kernels;
+  Table<const Variable> variables;
+  Table<const Relocation> relocations;
+  uint64_t* variable_addresses;        // Filled in by the virtual GPU.
+  Table<const void* const> functions;  // Those that may be called through a pointer.
+  Table<uint8_t> counters;  // Empty without coverage. libFuzzer clears them for each case.
+  Table<const CoveredSite> covered_sites;
+};
+
+}  // namespace warpfuzz::abi

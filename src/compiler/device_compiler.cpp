@@ -1,0 +1,1 @@
+#include "compiler/device_compiler.hpp"

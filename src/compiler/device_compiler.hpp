@@ -1,0 +1,30 @@
+// Turns the front end's device bitcode into a checked x86-64 object file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abi/targets.hpp"
+
+namespace warpfuzz::compiler {
+
+struct DeviceOptions {
+  const abi::Target* target = nullptr;
+  // The object registers itself with the virtual GPU under this name when it is loaded.
+  std::string module_id;
+  // Bitcode of the device library (see library/), in the order to link it.
+  std::vector<std::string> libraries;
+  // Counts the blocks of code reached and traces comparisons, for libFuzzer and line coverage.
+  bool coverage = false;
+  // Trades the speed of the code for the speed of compiling it, as run-time compilation needs.
+  bool quick = false;
+};
+
+// Links the unoptimised bitcode files `inputs` into one module and writes position-independent code
+// to `object`. Returns a message on failure.
+[[nodiscard]] std::optional<std::string> compile_device_code(const std::vector<std::string>& inputs,
+                                                             const DeviceOptions& options,
+                                                             const std::string& object);
+
+}  // namespace warpfuzz::compiler

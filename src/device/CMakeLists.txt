@@ -1,0 +1,6 @@
+# The virtual GPU. It is a shared library so that a program and its libraries see one GPU.
+warpfuzz_sources(sources . checks execution memory report services)
+add_library(warpfuzz_gpu SHARED ${sources})
+set_target_properties(warpfuzz_gpu PROPERTIES OUTPUT_NAME warpfuzz-gpu)
+target_compile_options(warpfuzz_gpu PRIVATE -fno-semantic-interposition)
+target_link_options(warpfuzz_gpu PRIVATE LINKER:-Bsymbolic-functions)

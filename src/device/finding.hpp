@@ -1,0 +1,92 @@
+// Findings: what they hold, when two are the same, and how one ends the run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpfuzz::device {
+
+inline constexpr int kExitFinding = 1;
+inline constexpr int kExitUsage = 2;
+
+enum class FindingKind : uint8_t {
+  kDeviceBufferOverflow,
+  kSharedBufferOverflow,
+  kLocalBufferOverflow,
+  kUseAfterFree,
+  kInvalidPointer,
+  kMisalignedAccess,
+  kSharedRace,
+  kGlobalRace,
+  kUninitializedRead,
+  kBarrierDivergence,
+  kInvalidLaneMask,
+  kIndexOverflow,
+  kInvalidLaunch,
+  kHang,
+  kDeviceAssert,
+  kUnwrittenOutput,
+  kPropertyFailure,
+  kHostCrash,
+};
+
+// The name in reports, options and suppressions, such as "shared-race".
+std::string_view name_of(FindingKind kind);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
+
+struct Frame {
+  uint64_t pc = 0;
+  std::string function;  // Demangled.
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+using Stack = std::vector<Frame>;  // Innermost first, without warpfuzz's own frames.
+
+// A paragraph of a report: a line of text, then a stack if it has one.
+struct Note {
+  std::string text;
+  Stack stack;
+  // The stack is a second place of the fault, as a race's other side is. Suppressions match it too.
+  bool is_cause = false;
+};
+
+struct Finding {
+  FindingKind kind{};
+  uint64_t address = 0;
+  std::string headline;  // Such as "WRITE of size 4 at 0x... by thread (0,0,0) of block (0,0,0)".
+  Stack stack;
+  std::vector<Note> notes;
+  std::string tag;
+};
+
+// The frame that a finding is filed under: the innermost one outside the vendor's and the standard
+// library's headers.
+Frame place_of(const Finding& finding);
+// Kind, place and tag as one line of text. Findings with the same identity are the same fault.
+std::string identity_of(const Finding& finding);
+
+// Prints the finding and ends the process with exit(kExitFinding). Returns instead if the finding
+// is suppressed, its check is off, or keep_going is set; the caller then carries on as best it can.
+void report(Finding finding);
+// Prints "error: unsupported: FEATURE" with the stack and ends the process with kExitUsage.
+[[noreturn]] void unsupported(std::string_view feature, const Stack& stack);
+// Prints "error: MESSAGE" and ends the process with kExitUsage.
+[[noreturn]] void usage_error(std::string_view message);
+
+// How the engine takes part in reporting. Any of these may be empty.
+struct FindingHooks {
+  // Called first. Sets the tag and adds notes about the running case.
+  std::function<void(Finding&)> annotate;
+  // Called with each finding that counts and its report, in place of printing it.
+  std::function<void(const Finding&, const std::string& text)> publish;
+  // Called in place of printing, before the process ends with kExitUsage. It need not return.
+  std::function<void(const std::string& text)> publish_error;
+};
+void set_finding_hooks(FindingHooks hooks);
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,26 @@
+// Runs a kernel on the virtual GPU.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "abi/module.hpp"
+
+namespace warpfuzz::device {
+
+struct LaunchConfig {
+  std::array<uint32_t, 3> grid{1, 1, 1};
+  std::array<uint32_t, 3> block{1, 1, 1};
+  size_t dynamic_shared_bytes = 0;
+  // The most dynamic shared memory that the program has asked for this kernel to be allowed, if
+  // any.
+  size_t dynamic_shared_opt_in = 0;
+  bool cooperative = false;
+};
+
+// Runs the launch to its end. `arguments` points at each of the kernel's parameters.
+// Returns false if the configuration is invalid and that finding did not end the run.
+bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments);
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,61 @@
+// The virtual GPU's memory as the host sees it. Every function checks its pointers and reports
+// findings itself, and may be called from any host thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace warpfuzz::device {
+
+// Device memory has a synthetic address that faults on the host. The other kinds have real
+// addresses.
+enum class MemoryKind : uint8_t { kDevice, kManaged, kPinned };
+
+// Returns unwritten memory aligned to 256 bytes, or null if the target's memory would be exceeded.
+// An allocation of no bytes is an object too. `name` labels the object in reports.
+void* allocate(size_t bytes, MemoryKind kind, std::string_view name = {});
+// Frees an allocation of any kind; null is ignored. Returns false after a finding that did not end
+// the run.
+bool release(void* pointer);
+// Frees every allocation, as a device reset does.
+void release_all();
+size_t bytes_allocated();
+
+// Makes the caller's own memory visible to kernels. False if it overlaps such memory already.
+bool register_host_memory(void* pointer, size_t bytes);
+bool unregister_host_memory(void* pointer);
+
+// Either side may be host or device memory. Between device objects, unwritten bytes stay unwritten.
+// Both return false after a finding that did not end the run.
+bool copy(void* to, const void* from, size_t bytes);
+bool set(void* to, uint8_t value, size_t bytes);
+
+struct ObjectInfo {
+  MemoryKind kind;
+  void* start;
+  size_t bytes;
+  bool freed;
+  std::string description;  // Such as `the 40-byte device buffer "out"`.
+};
+// The allocation or variable that `pointer` came from; nothing for ordinary host memory.
+std::optional<ObjectInfo> object_of(const void* pointer);
+
+// Writes the bytes of an object that start at `offset`, which is a multiple of kFillPageBytes.
+using FillRule = std::function<void(size_t offset, std::span<std::byte> bytes)>;
+inline constexpr size_t kFillPageBytes = 4096;
+// Gives a whole allocation its contents. A large one calls `rule` later, for the pages that are
+// touched.
+void fill(void* allocation, FillRule rule);
+
+// The offset from `pointer` of the first unwritten byte in a range of device memory.
+std::optional<size_t> first_unwritten(const void* pointer, size_t bytes);
+// Guarded bytes of a device allocation count as outside it for kernels: the gaps of a strided
+// tensor. Guards cover whole bytes, and copies ignore them.
+void set_guarded(void* pointer, size_t bytes, bool guarded);
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,28 @@
+// Run-time settings of a built program, from WARPFUZZ_OPTIONS=key=value:key=value.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "device/finding.hpp"
+
+namespace warpfuzz::device {
+
+struct Options {
+  bool strict = false;
+  bool keep_going = false;
+  bool sample = false;
+  uint64_t schedule = 0;  // Seeds the order of blocks and warps. Zero runs them in index order.
+  uint64_t step_budget = uint64_t{1} << 30;  // Loop iterations that one block may take.
+  std::string suppressions;
+  uint32_t disabled_checks = 0;  // One bit for each FindingKind.
+
+  bool checks(FindingKind kind) const {
+    return (disabled_checks >> static_cast<unsigned>(kind) & 1) == 0;
+  }
+};
+
+// Parsed on first use; a bad setting is a usage error. The engine changes some between cases.
+Options& options();
+
+}  // namespace warpfuzz::device

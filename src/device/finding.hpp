@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace warpfuzz::device {
@@ -33,6 +35,7 @@ enum class FindingKind : uint8_t {
   kPropertyFailure,
   kHostCrash,
 };
+inline constexpr unsigned kFindingKindCount = static_cast<unsigned>(FindingKind::kHostCrash) + 1;
 
 // The name in reports, options and suppressions, such as "shared-race".
 std::string_view name_of(FindingKind kind);
@@ -69,10 +72,33 @@ struct Finding {
 Frame place_of(const Finding& finding);
 // Kind, place and tag as one line of text. Findings with the same identity are the same fault.
 std::string identity_of(const Finding& finding);
+// The line of a suppressions file that silences this finding.
+std::string suppression_for(const Finding& finding);
+// The whole report, from the ERROR line to the SUMMARY line.
+std::string format_report(const Finding& finding);
 
-// Prints the finding and ends the process with exit(kExitFinding). Returns instead if the finding
-// is suppressed, its check is off, or keep_going is set; the caller then carries on as best it can.
+// Prints the finding and ends the process with kExitFinding. Returns instead if the finding is
+// suppressed, its check is off, or keep_going is set; the caller then carries on as best it can.
 void report(Finding finding);
+// How many distinct findings this process has reported.
+size_t findings_reported();
+// Ends the process with kExitFinding, in the way that lets libFuzzer save its input.
+[[noreturn]] void exit_with_finding();
+
+// A finding that does not end the run can recur in every thread. This builds and reports only the
+// first of each kind at each pair of sites. Keep one for a launch: the tag may change after it.
+class RepeatFilter {
+ public:
+  template <class MakeFinding>
+  void report(FindingKind kind, uint64_t site, uint64_t other_site, const MakeFinding& make) {
+    if (seen_.insert({kind, site, other_site}).second) device::report(make());
+  }
+  void clear() { seen_.clear(); }
+
+ private:
+  std::set<std::tuple<FindingKind, uint64_t, uint64_t>> seen_;
+};
+
 // Prints "error: unsupported: FEATURE" with the stack and ends the process with kExitUsage.
 [[noreturn]] void unsupported(std::string_view feature, const Stack& stack);
 // Prints "error: MESSAGE" and ends the process with kExitUsage.

@@ -17,5 +17,7 @@ HostTrace record_host_trace();
 Stack symbolize(const HostTrace& trace);
 // The whole stack of the calling thread. Slow; results are cached by address.
 Stack current_host_stack();
+// The same from a signal handler, starting at the instruction `pc` that was interrupted.
+Stack interrupted_host_stack(uintptr_t pc);
 
 }  // namespace warpfuzz::device

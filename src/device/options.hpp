@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "device/finding.hpp"
 
@@ -12,6 +14,8 @@ struct Options {
   bool strict = false;
   bool keep_going = false;
   bool sample = false;
+  bool symbolize = true;  // Off, host frames are a binary and an offset, and cost no subprocess.
+  bool help = false;
   uint64_t schedule = 0;  // Seeds the order of blocks and warps. Zero runs them in index order.
   uint64_t step_budget = uint64_t{1} << 30;  // Loop iterations that one block may take.
   std::string suppressions;
@@ -24,5 +28,10 @@ struct Options {
 
 // Parsed on first use; a bad setting is a usage error. The engine changes some between cases.
 Options& options();
+
+// Applies the settings in `text` to `result`. Returns a message for the first bad one.
+[[nodiscard]] std::optional<std::string> parse_options(std::string_view text, Options& result);
+// Every option with its default and its help.
+std::string describe_options();
 
 }  // namespace warpfuzz::device

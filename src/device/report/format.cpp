@@ -1,0 +1,98 @@
+// Writes a finding in the sanitizers' format, which ClusterFuzz parses.
+#include "device/report/format.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "device/report/text.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+constexpr uint32_t kContextLines = 1;
+// Longer lines are generated code, and would bury the report.
+constexpr size_t kMaxSourceColumns = 240;
+
+// A frame with no line holds its binary and offset in `file`.
+std::string location_of(const Frame& frame) {
+  if (frame.file.empty()) return "(<unknown module>)";
+  std::string text = normalized_path(frame.file);
+  if (frame.line == 0) return "(" + text + ")";
+  text += ":" + std::to_string(frame.line);
+  if (frame.column != 0) text += ":" + std::to_string(frame.column);
+  return text;
+}
+
+std::string format_stack(const Stack& stack) {
+  std::string text;
+  size_t depth = 0;
+  for (const Frame& frame : stack) {
+    text += "    #" + std::to_string(depth++) + " " + hex(frame.pc);
+    if (!frame.function.empty()) text += " in " + frame.function;
+    text += " " + location_of(frame) + "\n";
+  }
+  return text;
+}
+
+// Keeps the line's tabs, so that the caret lines up at any tab width.
+std::string caret_under(const std::string& line, uint32_t column) {
+  std::string text = line.substr(0, column - 1);
+  for (char& c : text) c = c == '\t' ? c : ' ';
+  return text + "^\n";
+}
+
+std::string source_excerpt(const Frame& place) {
+  struct stat status{};
+  if (place.line == 0 || stat(place.file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return {};
+  }
+  constexpr size_t kMargin = 7;
+  std::ifstream source(place.file);
+  std::string text;
+  std::string line;
+  for (uint32_t n = 1; n <= place.line + kContextLines && std::getline(source, line); ++n) {
+    if (n + kContextLines < place.line) continue;
+    if (line.ends_with('\r')) line.pop_back();
+    if (line.size() > kMaxSourceColumns) line.resize(kMaxSourceColumns);
+    const std::string number = std::to_string(n);
+    text.append(kMargin - std::min(kMargin, number.size()), ' ');
+    text += number + " | " + line + "\n";
+    if (n == place.line && place.column != 0 && place.column <= line.size()) {
+      text += std::string(kMargin, ' ') + " | " + caret_under(line, place.column);
+    }
+  }
+  return text;
+}
+
+std::string as_line(const std::string& text) {
+  return text.empty() || text.ends_with('\n') ? text : text + "\n";
+}
+
+}  // namespace
+
+std::string format_stack_and_source(const Stack& stack) {
+  const std::string excerpt = source_excerpt(place_of({.stack = stack}));
+  return format_stack(stack) + (excerpt.empty() ? "" : "\n" + excerpt);
+}
+
+std::string format_report(const Finding& finding) {
+  const std::string title = "WarpSanitizer: " + std::string(name_of(finding.kind));
+  std::string text = "==" + std::to_string(getpid()) + "==ERROR: " + title + " on address " +
+                     hex(finding.address) + "\n";
+  text += as_line(finding.headline) + format_stack_and_source(finding.stack);
+  for (const Note& note : finding.notes) {
+    text += "\n" + as_line(note.text);
+    text += note.is_cause ? format_stack_and_source(note.stack) : format_stack(note.stack);
+  }
+  if (!finding.tag.empty()) text += "\nTag: " + as_line(finding.tag);
+
+  text += "\nSUMMARY: " + title;
+  const Frame place = place_of(finding);
+  if (!place.file.empty()) text += " " + location_of(place);
+  if (!place.function.empty()) text += " in " + place.function;
+  return text + "\n";
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,98 @@
+// The names of the kinds of finding, and the place and identity of one finding.
+#include <algorithm>
+#include <array>
+
+#include "device/finding.hpp"
+#include "device/report/text.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+// In the order of FindingKind. ClusterFuzz's parser accepts no digits in these.
+constexpr std::array<std::string_view, kFindingKindCount> kKindNames{"device-buffer-overflow",
+                                                                     "shared-buffer-overflow",
+                                                                     "local-buffer-overflow",
+                                                                     "use-after-free",
+                                                                     "invalid-pointer",
+                                                                     "misaligned-access",
+                                                                     "shared-race",
+                                                                     "global-race",
+                                                                     "uninitialized-read",
+                                                                     "barrier-divergence",
+                                                                     "invalid-lane-mask",
+                                                                     "index-overflow",
+                                                                     "invalid-launch",
+                                                                     "hang",
+                                                                     "device-assert",
+                                                                     "unwritten-output",
+                                                                     "property-failure",
+                                                                     "host-crash"};
+
+// The language's own headers, where a fault is the caller's. Libraries such as rocPRIM and CUB are
+// not among them: they may be the code under test.
+constexpr std::array<std::string_view, 18> kPlatformFiles{
+    "*/include/hip/*",
+    "*/include/c++/*",
+    "*/include/*/c++/*",
+    "*/include/*/bits/*",
+    "*/lib/clang/*",
+    "*/compiler-rt/*",
+    "*/sysdeps/*",
+    "*/lib/warpfuzz/*",
+    "*/src/compiler/library/*",
+    "*/src/compiler/prelude/*",
+    "*/include/crt/*",
+    "*/include/cooperative_groups*",
+    "*/include/cuda/*",
+    "*/include/cccl/cuda/*",
+    "*/include/sm_??_*",
+    "*/include/device_*functions.h*",
+    "*cuda*/include/cuda_*",
+    "/usr/include/cuda_*",
+};
+
+bool is_users(const Frame& frame) {
+  return frame.line != 0 && std::ranges::none_of(kPlatformFiles, [&](std::string_view pattern) {
+           return matches_wildcards(pattern, normalized_path(frame.file));
+         });
+}
+
+bool is_in_system_library(const Frame& frame) {
+  return matches_wildcards("*/lib*.so.*", frame.file) && frame.line == 0;
+}
+
+}  // namespace
+
+std::string_view name_of(FindingKind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
+
+std::optional<FindingKind> finding_kind_named(std::string_view name) {
+  const auto* found = std::ranges::find(kKindNames, name);
+  if (found == kKindNames.end()) return std::nullopt;
+  return static_cast<FindingKind>(found - kKindNames.begin());
+}
+
+Frame place_of(const Finding& finding) {
+  const Stack& stack = finding.stack;
+  auto found = std::ranges::find_if(stack, is_users);
+  if (found == stack.end()) found = std::ranges::find_if_not(stack, is_in_system_library);
+  if (found == stack.end()) found = stack.begin();
+  if (found == stack.end()) return {};
+  Frame place = *found;
+  place.file = normalized_path(place.file);
+  return place;
+}
+
+// The column and the function are left out, so that the instances of a template, and the operands
+// of one statement, count as one fault.
+std::string identity_of(const Finding& finding) {
+  std::string identity(name_of(finding.kind));
+  const Frame place = place_of(finding);
+  if (!place.file.empty()) identity += " " + place.file;
+  if (place.line != 0) identity += ":" + std::to_string(place.line);
+  if (place.file.empty() && !place.function.empty()) identity += " " + place.function;
+  if (!finding.tag.empty()) identity += " [" + finding.tag + "]";
+  std::ranges::replace(identity, '\n', ' ');
+  return identity;
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,172 @@
+// Asks llvm-symbolizer about host addresses, and the dynamic linker if that fails.
+#include "device/report/symbolizer.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+#include "device/options.hpp"
+#include "device/report/text.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+struct Query {
+  HostLocation* location;
+  uintptr_t offset;
+};
+
+std::string program_path() {
+  std::array<char, PATH_MAX> path{};
+  const ssize_t length = readlink("/proc/self/exe", path.data(), path.size());
+  return {path.data(), length < 0 ? 0 : static_cast<size_t>(length)};
+}
+
+std::string demangled(const char* symbol) {
+  if (symbol == nullptr) return {};
+  char* text = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  std::string name = text == nullptr ? symbol : text;
+  std::free(text);
+  return name;
+}
+
+// Returns the offset of `address` in its binary.
+uintptr_t ask_dynamic_linker(uintptr_t address, HostLocation& location) {
+  Dl_info info{};
+  link_map* binary = nullptr;
+  if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&binary),
+              RTLD_DL_LINKMAP) == 0) {
+    return 0;
+  }
+  location.binary = *binary->l_name == '\0' ? program_path() : binary->l_name;
+  const uintptr_t offset = address - binary->l_addr;
+  location.frames = {{address, demangled(info.dli_sname), location.binary + "+" + hex(offset)}};
+  return offset;
+}
+
+// Returns nothing if the program cannot be started.
+std::optional<std::string> output_of(std::vector<std::string> command) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+
+  std::string output;
+  std::array<char, 1024> chunk{};
+  for (ssize_t size = 0; (size = read(ends[0], chunk.data(), chunk.size())) != 0;) {
+    if (size > 0) output.append(chunk.data(), size);
+    if (size < 0 && errno != EINTR) break;
+  }
+  close(ends[0]);
+  if (error != 0) return std::nullopt;
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  return output;
+}
+
+std::vector<std::string> symbolizer_candidates() {
+  std::vector<std::string> programs;
+  if (const char* chosen = std::getenv("ASAN_SYMBOLIZER_PATH")) programs.emplace_back(chosen);
+  programs.emplace_back("llvm-symbolizer-22");
+  programs.emplace_back("llvm-symbolizer");
+  // OSS-Fuzz puts one beside the fuzz targets.
+  const std::string program = program_path();
+  programs.push_back(program.substr(0, program.rfind('/') + 1) + "llvm-symbolizer");
+  return programs;
+}
+
+uint32_t take_last_number(std::string_view& text) {
+  const size_t colon = text.rfind(':');
+  const auto number = parse_number(text.substr(colon + 1));
+  text = text.substr(0, colon);
+  return static_cast<uint32_t>(number.value_or(0));
+}
+
+// An answer is a "function" and a "file:line:column" line for each frame, then an empty line.
+void read_answer(std::string_view& output, HostLocation& location) {
+  Stack frames;
+  for (std::string_view function; !(function = take_until(output, '\n')).empty();) {
+    Frame frame = location.frames.front();
+    if (function != "??") frame.function = function;
+    std::string_view source = take_until(output, '\n');
+    frame.column = take_last_number(source);
+    frame.line = take_last_number(source);
+    if (frame.line != 0) frame.file = source;
+    frames.push_back(std::move(frame));
+  }
+  if (!frames.empty()) location.frames = std::move(frames);
+}
+
+void ask_symbolizer(const std::vector<Query>& queries) {
+  std::vector<std::string> command{"", "--inlines", "--no-debuginfod"};
+  for (const Query& query : queries) {
+    command.push_back(quoted(query.location->binary) + " " + hex(query.offset));
+  }
+  for (const std::string& program : symbolizer_candidates()) {
+    command.front() = program;
+    const std::optional<std::string> output = output_of(command);
+    if (!output || output->empty()) continue;
+    std::string_view rest = *output;
+    for (const Query& query : queries) read_answer(rest, *query.location);
+    return;
+  }
+}
+
+// Their debugging information takes longer to load than all the rest, and tells users nothing.
+bool is_system_library(const std::string& binary) {
+  return matches_wildcards("*/libc.so*", binary) || matches_wildcards("*/libstdc++.so*", binary);
+}
+
+}  // namespace
+
+bool is_warpfuzz_library(const std::string& binary) {
+  return matches_wildcards("libwarpfuzz-*", binary.substr(binary.rfind('/') + 1));
+}
+
+std::vector<const HostLocation*> locate(std::span<const uintptr_t> addresses) {
+  static std::recursive_mutex mutex;
+  // Never destroyed: the destructors of a program's globals may still have findings.
+  static auto& cache = *new std::map<std::pair<uintptr_t, bool>, HostLocation>;
+  const std::lock_guard lock(mutex);
+  const bool wants_lines = options().symbolize;
+
+  std::vector<const HostLocation*> locations;
+  std::vector<Query> queries;
+  for (const uintptr_t address : addresses) {
+    const auto [entry, is_new] = cache.try_emplace({address, wants_lines});
+    HostLocation& location = entry->second;
+    locations.push_back(&location);
+    if (!is_new) continue;
+    const uintptr_t offset = ask_dynamic_linker(address, location);
+    if (wants_lines && !location.binary.empty() && !is_warpfuzz_library(location.binary) &&
+        !is_system_library(location.binary)) {
+      queries.push_back({&location, offset});
+    }
+  }
+  if (!queries.empty()) ask_symbolizer(queries);
+  return locations;
+}
+
+}  // namespace warpfuzz::device

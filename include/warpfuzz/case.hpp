@@ -1,0 +1,168 @@
+// The running case, as a property sees it: its draws, buffers, acceptance, tag and labels.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "warpfuzz/buffer.hpp"
+#include "warpfuzz/detail/contents.hpp"
+#include "warpfuzz/draws.hpp"
+#include "warpfuzz/outcome.hpp"
+
+namespace warpfuzz {
+
+// A case whose buffers do not fit the target's memory is discarded.
+class Case : public Draws {
+ public:
+  using Draws::Draws;
+
+  // A device buffer of drawn data. `elements` is a domain of numbers, element_of or a map of them;
+  // its values are converted to T, which may be a half type. The case file holds a small buffer's
+  // values and a large one's seed.
+  template <class T, class Domain>
+  Buffer<T> input(Text name, size_t count, const Domain& elements) {
+    const detail::Range range = elements.range();
+    return buffer<T>(name, detail::drawn_contents<T>(count, elements, range));
+  }
+
+  // Drawn data that the library overwrites with its result.
+  template <class T, class Domain>
+  Buffer<T> in_place(Text name, size_t count, const Domain& elements) {
+    return input<T>(name, count, elements);
+  }
+
+  // A device buffer whose element i is `function(i)`. A large one is computed only where it is
+  // touched, so the function must capture by value.
+  template <class T, class Function>
+  Buffer<T> computed(Text name, size_t count, Function function) {
+    return buffer<T>(name, detail::computed_contents<T>(count, std::move(function)));
+  }
+
+  // A device buffer with a copy of `values`.
+  template <class T>
+  Buffer<T> upload(Text name, const std::vector<T>& values) {
+    const Buffer<T> copy = scratch<T>(name, values.size());
+    copy.write(0, values);
+    return copy;
+  }
+
+  // An unwritten device buffer, every element of which the library must write.
+  template <class T>
+  Buffer<T> output(Text name, size_t count, Place place = Place::here()) {
+    const Buffer<T> result = scratch<T>(name, count);
+    result.expect_written(0, count, place);
+    return result;
+  }
+
+  // An output that the library writes in part. Name the part with Buffer::expect_written.
+  template <class T>
+  Buffer<T> partial_output(Text name, size_t count) {
+    return scratch<T>(name, count);
+  }
+
+  // An unwritten workspace, of bytes unless T is given.
+  template <class T = unsigned char>
+  Buffer<T> scratch(Text name, size_t count) {
+    return buffer<T>(name, {count, nullptr, nullptr, nullptr, nullptr});
+  }
+
+  // Drawn data on the host, stored like an input's.
+  //   std::vector<int> keys = c.values<int>("keys", n, wf::integers<int>());
+  template <class T, class Domain>
+  std::vector<T> values(Text name, size_t count, const Domain& elements) {
+    detail::require_host_room(count, sizeof(T));
+    std::vector<T> result(count);
+    const detail::Range range = elements.range();
+    detail::draw_data(chooser(), name, detail::drawn_contents<T>(count, elements, range),
+                      detail::element_of_type<T>(), result.data());
+    return result;
+  }
+
+  // A guarded copy of `values`, for the arrays that a library reads on the host.
+  template <class T>
+  HostArray<T> host_array(const std::vector<T>& values) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    void* copy = detail::host_buffer(values.data(), values.size() * sizeof(T));
+    return {static_cast<T*>(copy), values.size()};
+  }
+
+  // Runs `call` and tells whether the library accepted it. It is rejected if it throws, aborts,
+  // fails an assert, exits, or returns false or a non-zero integer or enumerator. Faults and
+  // sanitizer reports are still findings. Outputs need not be written after a rejection.
+  //
+  //   const wf::Outcome outcome = c.attempt([&] { return decoder_validate(config); });
+  //   WARPFUZZ_CHECK(outcome.accepted_iff(is_legal(config)));
+  //   if (!outcome) return;
+  template <class Call>
+  Outcome attempt(Call&& call) {
+    struct State {
+      Call& call;
+      long long status;
+      bool refused;
+    } state{call, 0, false};
+    const auto run = [](void* context) {
+      State& to = *static_cast<State*>(context);
+      using Result = std::decay_t<decltype(to.call())>;
+      if constexpr (std::is_void_v<Result>) {
+        to.call();
+      } else if constexpr (std::is_same_v<Result, bool>) {
+        to.refused = !to.call();
+      } else {
+        static_assert(std::is_integral_v<Result> || std::is_enum_v<Result>,
+                      "the call must return nothing, a bool, or a status where zero is success");
+        to.status = static_cast<long long>(to.call());
+        to.refused = to.status != 0;
+      }
+    };
+    const detail::Attempt ended = detail::attempt(run, &state);
+    constexpr Outcome::How kHow[] = {Outcome::kAccepted, Outcome::kException, Outcome::kAbort,
+                                     Outcome::kExit};
+    const Outcome::How how = state.refused ? Outcome::kStatus : kHow[ended.how];
+    detail::count_attempt(how == Outcome::kAccepted);
+    return {how, state.status, ended.reason};
+  }
+
+  // Short for attempt(call).accepted() and attempt(call).rejected().
+  template <class Call>
+  Verdict accepts(Call&& call) {
+    return attempt(call).accepted();
+  }
+  template <class Call>
+  Verdict rejects(Call&& call) {
+    return attempt(call).rejected();
+  }
+
+  // Ends the case as one that the library rejected, for a property that found that out itself.
+  [[noreturn]] void reject() const {
+    detail::count_attempt(false);
+    detail::end_case();
+  }
+  [[noreturn]] void discard() const { detail::discard_case(); }
+
+  // Becomes part of the identity of any later finding of this case, so that two faults that fail
+  // one check are reported, shrunk and suppressed apart. An empty tag clears it.
+  void tag(Text tag) const { detail::set_tag(tag); }
+  // Counts the case under `label` in the run's statistics.
+  void label(Text label) const { detail::add_label(label); }
+  // Adds a line to the report of any later finding of this case.
+  template <class... Parts>
+  void note(const Parts&... parts) const {
+    Message message;
+    (void)(message << ... << parts);
+    detail::add_note(message.text());
+  }
+
+  // The target's name, such as "gfx90a", and the number of lanes in its warps.
+  const char* arch() const { return detail::target_name(); }
+  unsigned lanes() const { return detail::target_lanes(); }
+
+ private:
+  template <class T>
+  Buffer<T> buffer(Text name, const detail::Contents& contents) {
+    void* data = detail::device_buffer(chooser(), name, contents, detail::element_of_type<T>());
+    return {static_cast<T*>(data), contents.count};
+  }
+};
+
+}  // namespace warpfuzz

@@ -1,0 +1,62 @@
+// Wraps a domain or a function of the index so that the engine can fill a buffer from it, page by
+// page and long after the call that made the buffer.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "warpfuzz/detail/engine.hpp"
+
+namespace warpfuzz::detail {
+
+template <class T>
+constexpr Element element_of_type() {
+  constexpr bool kMayBePadded =
+      std::is_class_v<T> && sizeof(T) > alignof(T) && !std::has_unique_object_representations_v<T>;
+  return {sizeof(T), kMayBePadded || std::is_same_v<T, long double> ? alignof(T) - 1 : 0};
+}
+
+// Half types convert from float without ambiguity, and from little else.
+template <class T, class Value>
+WARPFUZZ_DETAIL_INLINE inline T convert(const Value& value) {
+  if constexpr (std::is_class_v<T> && sizeof(T) <= 2 && std::is_arithmetic_v<Value>) {
+    return static_cast<T>(static_cast<float>(value));
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
+template <class Maker>
+void destroy_maker(void* maker) {
+  delete static_cast<Maker*>(maker);
+}
+
+template <class T, class Domain>
+WARPFUZZ_DETAIL_UNINSTRUMENTED void make_drawn(const void* domain, size_t /*first*/, size_t count,
+                                               const uint64_t* bits, void* elements) {
+  for (size_t i = 0; i < count; ++i) {
+    static_cast<T*>(elements)[i] =
+        convert<T>(static_cast<const Domain*>(domain)->from_bits(bits[i]));
+  }
+}
+
+template <class T, class Function>
+void make_computed(const void* function, size_t first, size_t count, const uint64_t* /*bits*/,
+                   void* elements) {
+  for (size_t i = 0; i < count; ++i) {
+    static_cast<T*>(elements)[i] = convert<T>((*static_cast<const Function*>(function))(first + i));
+  }
+}
+
+template <class T, class Domain>
+Contents drawn_contents(size_t count, const Domain& domain, const Range& range) {
+  return {count, make_drawn<T, Domain>, new Domain(domain), destroy_maker<Domain>, &range};
+}
+
+template <class T, class Function>
+Contents computed_contents(size_t count, Function function) {
+  return {count, make_computed<T, Function>, new Function(std::move(function)),
+          destroy_maker<Function>, nullptr};
+}
+
+}  // namespace warpfuzz::detail

@@ -1,0 +1,73 @@
+// The macros that define properties.
+#pragma once
+
+#include <string_view>
+
+#include "warpfuzz/case.hpp"
+
+namespace warpfuzz {
+
+template <class T>
+struct TypeTag {
+  using type = T;
+};
+
+namespace detail {
+
+// Both clang and GCC spell the argument as "[T = float]", the latter with more after a semicolon.
+template <class T>
+Text type_name() {
+  const std::string_view signature = __PRETTY_FUNCTION__;
+  const size_t first = signature.find("T = ") + 4;
+  return signature.substr(first, signature.find_first_of(";]", first) - first);
+}
+
+}  // namespace detail
+
+// Draws one of `Types` and calls `function` with its TypeTag.
+//   wf::draw_type<int, int64_t>(c, "offset", [&](auto tag) {
+//     using Offset = typename decltype(tag)::type;
+//   });
+template <class... Types, class Function>
+void draw_type(Draws& draws, Text name, Function&& function) {
+  static const Text names[] = {detail::type_name<Types>()...};
+  const size_t which = detail::draw_named(draws.chooser(), name, names, sizeof...(Types));
+  size_t index = 0;
+  ((index++ == which ? function(TypeTag<Types>{}) : void()), ...);
+}
+
+}  // namespace warpfuzz
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, which cannot be parenthesised.
+
+// Defines a property: a function of a wf::Case& named `c`, which every engine can run.
+//
+//   WARPFUZZ_PROPERTY(softmax_is_finite, c) {
+//     const int width = c.draw("width", wf::extent(1, 1 << 16));
+//     auto in = c.input<float>("in", width, wf::reals(-50.f, 50.f));
+//     auto out = c.output<float>("out", width);
+//     softmax(in.data(), out.data(), width);
+//     WARPFUZZ_CHECK(wf::all_finite(out));
+//   }
+#define WARPFUZZ_PROPERTY(name, c)                                                         \
+  static void name##_property(::warpfuzz::Case&);                                          \
+  [[maybe_unused]] static const bool warpfuzz_registered_##name =                          \
+      ::warpfuzz::detail::register_property(#name, {__FILE__, __LINE__}, name##_property); \
+  static void name##_property([[maybe_unused]] ::warpfuzz::Case& c)
+
+// Defines one property over several types. The body sees the type as `T`, and the case file names
+// it in the draw "type".
+//
+//   WARPFUZZ_TYPED_PROPERTY(scale_is_finite, c, T, float, __half) { auto out = c.output<T>(...); }
+#define WARPFUZZ_TYPED_PROPERTY(name, c, T, ...)                              \
+  template <class T>                                                          \
+  static void name##_typed_property(::warpfuzz::Case&);                       \
+  WARPFUZZ_PROPERTY(name, warpfuzz_case) {                                    \
+    ::warpfuzz::draw_type<__VA_ARGS__>(warpfuzz_case, "type", [&](auto tag) { \
+      name##_typed_property<typename decltype(tag)::type>(warpfuzz_case);     \
+    });                                                                       \
+  }                                                                           \
+  template <class T>                                                          \
+  static void name##_typed_property([[maybe_unused]] ::warpfuzz::Case& c)
+
+// NOLINTEND(bugprone-macro-parentheses)

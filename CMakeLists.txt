@@ -19,6 +19,7 @@ add_subdirectory(src/cli)
 
 if(WARPFUZZ_BUILD_TESTS)
   enable_testing()
+  include(cmake/gpu_programs.cmake)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

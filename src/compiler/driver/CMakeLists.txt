@@ -1,0 +1,23 @@
+# warpfuzz-cc's driver: it reads the command line and runs clang, the device compiler and the linker.
+warpfuzz_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(warpfuzz_driver STATIC ${sources})
+target_link_libraries(warpfuzz_driver PRIVATE warpfuzz_lowering)
+target_compile_definitions(warpfuzz_driver PUBLIC
+  WARPFUZZ_LLVM_ROOT="${LLVM_INSTALL_PREFIX}" WARPFUZZ_VERSION="${PROJECT_VERSION}")
+# The time goes in the programs that the driver starts, so optimising it would only slow the build.
+target_compile_options(warpfuzz_driver PUBLIC -O0 PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+target_precompile_headers(warpfuzz_driver PRIVATE
+  <algorithm> <filesystem> <fstream> <functional> <iostream> <map> <optional> <set> <vector>)
+
+add_executable(warpfuzz-cc main.cpp)
+target_link_libraries(warpfuzz-cc PRIVATE warpfuzz_driver)
+target_link_options(warpfuzz-cc PRIVATE LINKER:--warn-unresolved-symbols)
+add_dependencies(warpfuzz-cc warpfuzz_device_library)
+
+foreach(dialect hip cuda)
+  configure_file(../prelude/${dialect}.hpp
+    ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/${dialect}.hpp COPYONLY)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/warpfuzz ${PROJECT_BINARY_DIR}/include/warpfuzz SYMBOLIC)

@@ -1,0 +1,132 @@
+// Turns one source into one object, which holds its host code and its checked device code.
+#include "compiler/driver/compile.hpp"
+
+#include <iostream>
+
+#include "compiler/driver/error.hpp"
+#include "compiler/driver/process.hpp"
+#include "compiler/driver/relocatable.hpp"
+#include "compiler/driver/toolchain.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+std::string failure_of(const Source& source) { return source.path.string() + " does not compile"; }
+
+bool has_flag(const Words& flags, std::string_view names) {
+  return std::ranges::any_of(flags,
+                             [&](const std::string& flag) { return is_one_of(flag, names); });
+}
+
+// Clang would name the dependency file and its rule after the temporary object.
+Words dependency_flags(const Command& command, const Source& source) {
+  Words flags = command.dependency_flags;
+  if (!has_flag(flags, "-MD -MMD")) return {};
+  Path output = command.output;
+  if (output.empty()) output = source.path.filename().replace_extension(".o");
+  if (!has_flag(flags, "-MT -MQ")) append(flags, {"-MQ", output});
+  if (!has_flag(flags, "-MF")) append(flags, {"-MF", output.replace_extension(".d")});
+  return flags;
+}
+
+std::string module_id(const Command& command, const Source& source) {
+  return command.module_id.empty() ? source.id : command.module_id;
+}
+
+Path lower_source(Build& build, const Source& source, const Path& bitcode) {
+  return lower(build, {bitcode},
+               {.target = source.target,
+                .module_id = module_id(build.command, source),
+                .coverage = build.command.coverage,
+                .quick = build.command.quick},
+               source.path);
+}
+
+}  // namespace
+
+void compile_source(Build& build, const Source& source, const Path& object) {
+  const Command& command = build.command;
+  Words host = host_command(command, source);
+  append(host, dependency_flags(command, source));
+  if (source.target == nullptr) {
+    append(host, {"-c", "-o", object});
+    return require(Process(host).wait(), failure_of(source));
+  }
+
+  // The "GPU binary" that host code hands to the runtime is just the name of the module.
+  const Path gpu_binary = build.scratch.fresh("module-id");
+  write_file(gpu_binary, module_id(command, source) + '\0');
+  const Path host_object = build.scratch.fresh("host.o");
+  append(host,
+         {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", gpu_binary, "-c", "-o", host_object});
+  Process host_side(host);
+
+  // Most errors are on both sides. Failing here first shows them once.
+  const Path bitcode = build.scratch.fresh("device.bc");
+  emit_device_ir(build, source, bitcode);
+  if (command.relocatable) {
+    require(host_side.wait(), failure_of(source));
+    return keep_device_code(build, source, bitcode, host_object, object);
+  }
+
+  Words parts{host_object, lower_source(build, source, bitcode)};
+  require(host_side.wait(), failure_of(source));
+  // Host code that only calls the runtime must not tie the program to the default target.
+  if (source.guessed &&
+      read_file(host_object).find("__hipRegisterFatBinary") == std::string::npos) {
+    parts.pop_back();
+  }
+  join_objects(parts, object);
+}
+
+void emit_device_ir(const Build& build, const Source& source, const Path& bitcode) {
+  if (source.target == nullptr) {
+    throw Error(source.path.string() + " has no device code; name its language with -x");
+  }
+  Words device = device_command(build.command, source);
+  append(device, {bitcode.extension() == ".ll" ? "-S" : "-c", "-o", bitcode});
+  require(Process(device).wait(), failure_of(source));
+}
+
+void compile_code_object(Build& build, const Source& source, const Path& output) {
+  const Path bitcode = build.scratch.fresh("device.bc");
+  emit_device_ir(build, source, bitcode);
+  const Path object = lower_source(build, source, bitcode);
+  require(Process({llvm_tool("ld.lld"), "-shared", "--eh-frame-hdr", "-o", output, object,
+                   installed_file("lib/libwarpfuzz-gpu.so")})
+              .wait(),
+          "cannot write " + output.string());
+}
+
+Path lower(Build& build, const Words& bitcode, compiler::DeviceOptions options,
+           const std::string& subject) {
+  const std::string vendor = options.target->vendor == abi::Vendor::kAmd ? "amd" : "nvidia";
+  for (const std::string& name : Words{"common", vendor, "checks"}) {
+    options.libraries.push_back(installed_file("lib/warpfuzz/" + name + ".bc"));
+  }
+  Path object = build.scratch.fresh("device.o");
+  Process child("the device compiler", [&] {
+    const auto problem = compiler::compile_device_code(bitcode, options, object);
+    if (problem) std::cerr << "error: " << *problem << '\n';
+    return !problem;
+  });
+  require(child.wait(), "cannot build the device code of " + subject);
+  return object;
+}
+
+void join_objects(const Words& objects, const Path& output) {
+  Words words{llvm_tool("ld.lld"), "-r", "-o", output};
+  append(words, objects);
+  require(Process(words).wait(), "cannot write " + output.string());
+}
+
+Path assemble(Build& build, const std::string& assembly) {
+  const Path text = build.scratch.fresh("generated.s");
+  write_file(text, assembly + ".section .note.GNU-stack,\"\",@progbits\n");
+  Path object = build.scratch.fresh("generated.o");
+  require(Process({llvm_tool("clang"), "-c", text, "-o", object}).wait(),
+          "cannot assemble generated code");
+  return object;
+}
+
+}  // namespace warpfuzz::driver

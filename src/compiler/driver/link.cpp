@@ -1,0 +1,155 @@
+// Makes programs, shared libraries and archives from the objects of a command.
+#include "compiler/driver/link.hpp"
+
+#include "compiler/driver/compile.hpp"
+#include "compiler/driver/error.hpp"
+#include "compiler/driver/process.hpp"
+#include "compiler/driver/relocatable.hpp"
+#include "compiler/driver/toolchain.hpp"
+#include "compiler/driver/vendor_libraries.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+struct LinkLine {
+  Words words;
+  Words static_files;  // The objects and archives, which may carry relocatable device code.
+  bool names_vendor_library = false;
+};
+
+// Looks only in the folders of -L: the system's hold nothing built with warpfuzz-cc.
+Path find_library(const Command& command, const std::string& name) {
+  const Words files = name.starts_with(':') ? Words{name.substr(1)}
+                                            : Words{"lib" + name + ".so", "lib" + name + ".a"};
+  for (const Path folder : command.library_folders) {
+    for (const std::string& file : files) {
+      if (is_file(folder / file)) return folder / file;
+    }
+  }
+  return {};
+}
+
+// The NAME of libNAME.so.1, or nothing for an object.
+std::string library_name(const Path& file) {
+  const std::string name = file.filename();
+  if (!name.starts_with("lib") || file.extension() == ".o") return {};
+  return name.substr(3, name.find('.') - 3);
+}
+
+LinkLine link_line(const Command& command) {
+  LinkLine line;
+  for (const Input& input : command.inputs) {
+    if (input.kind == Input::Kind::kLinkFlag) {
+      line.words.push_back(input.text);
+      // Archives are often named inside -Wl,--whole-archive,FILE.
+      for (const std::string& piece : split(input.text, ",")) {
+        if (piece.ends_with(".a") && is_file(piece)) line.static_files.push_back(piece);
+      }
+      continue;
+    }
+    const bool by_name = input.kind == Input::Kind::kLibrary;
+    const Path file = by_name ? find_library(command, input.text) : Path(input.text);
+    if (is_vendor_library(command, by_name ? input.text : library_name(file), file)) {
+      line.names_vendor_library = true;
+      continue;
+    }
+    if (!by_name && !is_file(file)) throw Error("no such file: " + input.text);
+    line.words.push_back(by_name ? "-l" + input.text : input.text);
+    if (is_one_of(file.extension().string(), ".o .obj .lo .a")) line.static_files.push_back(file);
+  }
+  return line;
+}
+
+Words runtime_flags() {
+  const Path folder = installation_root() / "lib";
+  Words words{"-L" + folder.string(),
+              "-Xlinker",
+              "-rpath",
+              "-Xlinker",
+              folder,
+              "-Wl,--push-state,-Bdynamic,--as-needed"};
+  for (const char* name : {"libwarpfuzz-hip.so", "libwarpfuzz-cuda.so"}) {
+    if (is_file(folder / name)) words.push_back(folder / name);
+  }
+  append(words,
+         {"-Wl,--no-as-needed", installed_file("lib/libwarpfuzz-gpu.so"), "-Wl,--pop-state"});
+  // Device code converts bfloat16 with helpers that GCC 12's library lacks.
+  append(words, {"--rtlib=compiler-rt", "--unwindlib=libgcc"});
+  return words;
+}
+
+Path output_or(const Command& command, const char* usual) {
+  return command.output.empty() ? usual : command.output;
+}
+
+bool contains(const Words& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// The engine's libraries. They give a program of properties its main, and add nothing to any other.
+Words engine_flags(const Command& command) {
+  const bool fuzzer = std::ranges::any_of(command.host_flags, [](const std::string& flag) {
+    return flag.starts_with("-fsanitize=") && contains(split(flag, "=,"), "fuzzer");
+  });
+  const Path file =
+      installation_root() / "lib/warpfuzz" / (fuzzer ? "link-fuzzer.rsp" : "link-main.rsp");
+  return is_file(file) ? Words{"@" + file.string()} : Words{};
+}
+
+}  // namespace
+
+void link_program(Build& build) {
+  const Command& command = build.command;
+  const Path output = output_or(command, "a.out");
+  const LinkLine line = link_line(command);
+  if (contains(command.host_flags, "-static")) {
+    throw Error("unsupported: -static; the virtual GPU is a shared library");
+  }
+
+  Words words{llvm_tool("clang++"), "-Qunused-arguments",
+              "--ld-path=" + llvm_tool("ld.lld").string(), "-o", output};
+  append(words, command.source_flags);
+  append(words, command.host_flags);
+  for (const std::string& folder : command.library_folders) words.push_back("-L" + folder);
+  if (contains(line.words, "-r")) {
+    append(words, line.words);
+    return require(Process(words).wait(), "cannot link " + output.string());
+  }
+  if (const auto device_code = link_device_code(build, line.static_files)) {
+    words.push_back(*device_code);
+  }
+  append(words, line.words);
+  const bool shared = contains(line.words, "-shared");
+  if (!shared) append(words, engine_flags(command));
+  append(words, runtime_flags());
+
+  // A shared library links with functions missing, so the linker must be asked which they are.
+  const bool may_hide_calls = shared && line.names_vendor_library;
+  Outcome outcome = Process(words).wait();
+  if (may_hide_calls || (!outcome.ok && outcome.messages.find("undefined") != std::string::npos)) {
+    Words probe = words;
+    append(probe, {"-Wl,-z,defs,--error-limit=0", "-o", build.scratch.fresh("probe")});
+    const std::string stubs = unsupported_functions(Process(probe).wait().messages);
+    if (!stubs.empty()) {
+      words.push_back(assemble(build, stubs));
+      outcome = Process(words).wait();
+    }
+  }
+  require(outcome, "cannot link " + output.string());
+}
+
+void link_device_only(Build& build) {
+  const auto device_code = link_device_code(build, link_line(build.command).static_files);
+  join_objects({device_code ? *device_code : assemble(build, "")},
+               output_or(build.command, "a_dlink.o"));
+}
+
+void make_archive(const Build& build) {
+  const Path output = output_or(build.command, "a.a");
+  Words words{llvm_tool("llvm-ar"), "qcsL", output};
+  append(words, link_line(build.command).static_files);
+  std::filesystem::remove(output);
+  require(Process(words).wait(), "cannot write " + output.string());
+}
+
+}  // namespace warpfuzz::driver

@@ -1,0 +1,148 @@
+// warpfuzz-cc: stands in for hipcc or nvcc, and builds programs that run on the virtual GPU.
+#include <csignal>
+#include <iostream>
+
+#include "compiler/driver/compile.hpp"
+#include "compiler/driver/doctor.hpp"
+#include "compiler/driver/error.hpp"
+#include "compiler/driver/link.hpp"
+#include "compiler/driver/process.hpp"
+#include "compiler/driver/target_choice.hpp"
+#include "compiler/driver/toolchain.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+constexpr std::string_view kHelp = R"(usage: warpfuzz-cc [FLAGS] FILES
+
+Builds HIP and CUDA code to run on the CPU, on a checked virtual GPU.
+It takes the flags of hipcc, nvcc and clang. The usual ones:
+
+  -c, -o FILE, -I DIR, -D NAME, -std=STD, -l NAME, -L DIR, -shared
+  -x hip|cuda            the language of the sources that follow
+  --offload-arch=TARGET  gfx90a (HIP's default), gfx942, gfx1030, sm_80 (CUDA's default), sm_90
+  -fgpu-rdc, -rdc=true   let device code call across sources
+  -fsanitize=LIST        sanitizers for host code; "fuzzer" also covers device code
+  --rocm-path=DIR        the folder that holds include/hip
+  --cuda-path=DIR        the CUDA toolkit
+  -v                     print each command
+
+Its own:
+
+  --device-coverage      count the device code that is reached, without libFuzzer
+  --device-quick         compile device code sooner, to run more slowly
+  --emit-device-ir       write the front end's bitcode (text for -o FILE.ll) and stop
+  --doctor               check the toolchain
+
+Exit status: 0 on success, 2 on any failure.
+)";
+
+void ask_clang(const Words& flags) {
+  Words words{llvm_tool("clang++")};
+  append(words, flags);
+  require(Process(words).wait(), "clang cannot answer " + join(flags, " "));
+}
+
+// Build tools tell compilers apart by these lines, and should treat this one as the clang it runs.
+void print_version() {
+  std::cout << "warpfuzz-cc " WARPFUZZ_VERSION "\n";
+  ask_clang({"--version"});
+}
+
+void check_inputs(const Command& command) {
+  int sources = 0;
+  bool has_input = false;
+  for (const Input& input : command.inputs) {
+    has_input |= input.kind != Input::Kind::kLinkFlag;
+    if (input.kind != Input::Kind::kSource) continue;
+    ++sources;
+    if (input.text == "-") continue;
+    std::error_code ignored;
+    if (!std::filesystem::exists(input.text, ignored)) throw Error("no such file: " + input.text);
+    if (std::filesystem::is_directory(input.text)) throw Error(input.text + " is a folder");
+    if (is_file(input.text) && std::filesystem::equivalent(input.text, command.output, ignored)) {
+      throw Error("the output would overwrite the source " + input.text);
+    }
+  }
+  const bool links = command.mode == Mode::kLink || command.mode == Mode::kDeviceLink ||
+                     command.mode == Mode::kArchive;
+  if (links ? !has_input : sources == 0) throw Error("no input files; see warpfuzz-cc --help");
+  if (!links && sources > 1 && !command.output.empty()) {
+    throw Error("-o names one file, but there are " + std::to_string(sources) + " sources");
+  }
+  const Path folder = command.output.parent_path();
+  if (!folder.empty() && !std::filesystem::is_directory(folder)) {
+    throw Error("cannot write " + command.output.string() + ": no such folder");
+  }
+}
+
+void run_host_only(const Command& command, const Source& source) {
+  Words words = host_command(command, source);
+  append(words, command.dependency_flags);
+  if (!command.output.empty()) append(words, {"-o", command.output});
+  require(Process(words).wait(), source.path.string() + " does not compile");
+}
+
+// Does the command's job for one source. If a link follows, `input` becomes its object.
+void process_source(Build& build, Input& input) {
+  const Command& command = build.command;
+  const Source source = identify_source(command, input, build.target);
+  const auto output = [&](const char* extension) {
+    return command.output.empty() ? source.path.filename().replace_extension(extension)
+                                  : command.output;
+  };
+  switch (command.mode) {
+    case Mode::kCompile: return compile_source(build, source, output(".o"));
+    case Mode::kHostOnly: return run_host_only(command, source);
+    case Mode::kDeviceIr: return emit_device_ir(build, source, output(".bc"));
+    case Mode::kCodeObject: return compile_code_object(build, source, output(".co"));
+    default:
+      input = {Input::Kind::kLinkFile, build.scratch.fresh(source.path.stem().string() + ".o")};
+      return compile_source(build, source, input.text);
+  }
+}
+
+void run(const Words& arguments) {
+  Build build{parse_command(arguments)};
+  Command& command = build.command;
+  if (command.mode == Mode::kHelp) return void(std::cout << kHelp);
+  if (command.mode == Mode::kQuery) return ask_clang(command.host_flags);
+  if (command.mode == Mode::kVersion || (command.verbose && command.inputs.empty())) {
+    return print_version();
+  }
+  if (command.verbose) echo_commands();
+
+  const TargetChoice choice = choose_target(command.architectures);
+  build.target = choice.target;
+  if (command.mode == Mode::kDoctor) return run_doctor(build);
+  check_inputs(command);
+  const auto is_source = [](const Input& input) { return input.kind == Input::Kind::kSource; };
+  if (!choice.note.empty() && std::ranges::any_of(command.inputs, is_source)) {
+    std::cerr << "warpfuzz-cc: note: " << choice.note << '\n';
+  }
+
+  for (Input& input : command.inputs) {
+    if (is_source(input)) process_source(build, input);
+  }
+  if (command.mode == Mode::kLink) link_program(build);
+  if (command.mode == Mode::kDeviceLink) link_device_only(build);
+  if (command.mode == Mode::kArchive) make_archive(build);
+}
+
+}  // namespace
+}  // namespace warpfuzz::driver
+
+int main(int argc, char** argv) {
+  namespace driver = warpfuzz::driver;
+  driver::unwind_on_signals();
+  try {
+    driver::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const driver::Interrupted& interrupted) {
+    std::signal(interrupted.signal, SIG_DFL);
+    std::raise(interrupted.signal);
+  } catch (const std::exception& error) {
+    std::cerr << "warpfuzz-cc: error: " << error.what() << '\n';
+  }
+  return driver::kExitFailure;
+}

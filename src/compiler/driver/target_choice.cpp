@@ -1,0 +1,69 @@
+// Picks the one target of a build from the architectures on its command line.
+#include "compiler/driver/target_choice.hpp"
+
+#include "compiler/driver/error.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+constexpr std::string_view kNvidiaGpus =
+    "sm_30 sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 "
+    "sm_88 sm_89 sm_90 sm_100 sm_101 sm_103 sm_110 sm_120 sm_121";
+
+// Drops what does not change the checks: gfx90a:xnack+ is gfx90a, and compute_90a is sm_90.
+std::string plain_name(std::string name) {
+  name = name.substr(0, name.find(':'));
+  if (name.starts_with("compute_") || name.starts_with("lto_"))
+    name.replace(0, name.find('_'), "sm");
+  if (name.starts_with("sm_") && (name.ends_with('a') || name.ends_with('f'))) name.pop_back();
+  return name;
+}
+
+bool is_amd_gpu(const std::string& name) {
+  return name.starts_with("gfx") &&
+         (name.ends_with("-generic") ||
+          (name.size() >= 6 && name.find_first_not_of("0123456789abc", 3) == std::string::npos));
+}
+
+// The newest target that is no newer than the GPU, or else the oldest.
+const abi::Target* stand_in_for(const std::string& nvidia_gpu) {
+  const int number = std::stoi(nvidia_gpu.substr(3));
+  const abi::Target* best = nullptr;
+  for (const abi::Target& target : abi::kTargets) {
+    if (target.vendor != abi::Vendor::kNvidia) continue;
+    if (best == nullptr || target.major * 10 + target.minor <= number) best = &target;
+  }
+  return best;
+}
+
+[[noreturn]] void refuse(const std::string& name) {
+  Words names;
+  for (const abi::Target& target : abi::kTargets) names.emplace_back(target.name);
+  throw Error("unknown target \"" + name + "\"\n  the targets are: " + join(names, ", "));
+}
+
+}  // namespace
+
+TargetChoice choose_target(const std::vector<Architecture>& architectures) {
+  const abi::Target* named = nullptr;
+  const abi::Target* stand_in = nullptr;
+  Words names;
+  for (const Architecture& architecture : architectures) {
+    if (is_one_of(architecture.name, "native all all-major")) continue;
+    const std::string name = plain_name(architecture.name);
+    const bool is_nvidia = is_one_of(name, kNvidiaGpus);
+    if (!is_nvidia && !is_amd_gpu(name)) refuse(architecture.name);
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    if (named == nullptr) named = abi::find_target(name);
+    if (stand_in == nullptr && is_nvidia && architecture.is_minimum) stand_in = stand_in_for(name);
+  }
+  if (names.empty()) return {};
+  if (named != nullptr && names.size() == 1) return {named};
+
+  const abi::Target* target = named != nullptr ? named : stand_in;
+  if (target == nullptr) refuse(names.front());
+  return {target,
+          "building for " + std::string(target->name) + " in place of " + join(names, ", ")};
+}
+
+}  // namespace warpfuzz::driver

@@ -1,0 +1,98 @@
+// Finds what a build needs: LLVM's programs, the vendors' headers and warpfuzz's own parts.
+#include "compiler/driver/toolchain.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "compiler/driver/error.hpp"
+#include "compiler/driver/text.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+// The value of `#define name NUMBER` in a header, or 0.
+int defined_number(const Path& header, const std::string& name) {
+  std::ifstream file(header);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with("#define")) continue;
+    const Words words = split(line, " \t");
+    if (words.size() >= 3 && words[1] == name) {
+      return static_cast<int>(std::strtol(words[2].c_str(), nullptr, 10));
+    }
+  }
+  return 0;
+}
+
+// A folder that the user names is the only one tried: another's headers would be a surprise.
+Words candidates(const Path& chosen, const Words& variables, const Words& usual) {
+  if (!chosen.empty()) return {chosen};
+  for (const std::string& variable : variables) {
+    const char* value = std::getenv(variable.c_str());
+    if (value != nullptr && *value != '\0') return {value};
+  }
+  return usual;
+}
+
+// Unpacked Debian packages have their files under usr/.
+std::optional<Path> root_with(const Words& folders, const Path& header) {
+  for (const Path folder : folders) {
+    for (const Path& root : {folder, folder / "usr"}) {
+      if (is_file(root / header)) return std::filesystem::canonical(root);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Path installation_root() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+Path installed_file(const Path& relative) {
+  Path path = installation_root() / relative;
+  if (!is_file(path)) throw Error(path.string() + " is missing; build or install warpfuzz again");
+  return path;
+}
+
+Path llvm_tool_path(std::string_view name) {
+  // A copy that travels with warpfuzz serves machines that have no LLVM.
+  const Path carried = installation_root() / "lib/warpfuzz/llvm/bin" / name;
+  return is_file(carried) ? carried : Path(WARPFUZZ_LLVM_ROOT) / "bin" / name;
+}
+
+Path llvm_tool(std::string_view name) {
+  Path path = llvm_tool_path(name);
+  if (!is_file(path)) {
+    throw Error(path.string() + " is missing; on Debian: apt install clang-22 lld-22 llvm-22");
+  }
+  return path;
+}
+
+ToolkitSearch find_hip(const Path& chosen) {
+  const Words folders = candidates(chosen, {"ROCM_PATH", "HIP_PATH"}, {"/usr", "/opt/rocm"});
+  const Path header = "include/hip/hip_version.h";
+  if (const auto root = root_with(folders, header)) {
+    return {Toolkit{*root, defined_number(*root / header, "HIP_VERSION_MAJOR"),
+                    defined_number(*root / header, "HIP_VERSION_MINOR")}};
+  }
+  return {.problem = "the HIP headers are not in " + join(folders, " or ") +
+                     "\n  Install them (on Debian: apt install libamdhip64-dev), or name the folder"
+                     " that holds\n  include/hip with --rocm-path or ROCM_PATH."};
+}
+
+ToolkitSearch find_cuda(const Path& chosen) {
+  const Words folders =
+      candidates(chosen, {"CUDA_PATH", "CUDA_HOME"}, {"/usr/local/cuda", "/opt/cuda", "/usr"});
+  const Path header = "include/cuda_runtime_api.h";
+  if (const auto root = root_with(folders, header)) {
+    const int version = defined_number(*root / header, "CUDART_VERSION");
+    return {Toolkit{*root, version / 1000, version % 1000 / 10}};
+  }
+  return {.problem = "the CUDA toolkit is not in " + join(folders, " or ") +
+                     "\n  Install it from https://developer.nvidia.com/cuda-downloads (no GPU or"
+                     " driver is needed)\n  and build warpfuzz again, or name its folder with"
+                     " --cuda-path or CUDA_PATH."};
+}
+
+}  // namespace warpfuzz::driver

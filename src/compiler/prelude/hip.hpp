@@ -1,0 +1,13 @@
+// Read before every HIP source. It gives clang 22 what the clang of each ROCm release had built in.
+#pragma once
+#pragma clang system_header
+
+#include <__clang_hip_runtime_wrapper.h>
+
+#if HIP_VERSION_MAJOR < 6 && defined(__cplusplus)
+// HIP 5 calls these two, which were declared by the clang of its time.
+__device__ inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return _Float16(1) / x; }
+__device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x) {
+  return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
+}
+#endif

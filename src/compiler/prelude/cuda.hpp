@@ -6,8 +6,8 @@
 
 // nvcc lets host code call min and max, with mixed types too. Clang has only the device's.
 #define WARPFUZZ_HOST_MIN_MAX(Result, A, B)                                                      \
-  __host__ inline Result min(A a, B b) { return Result(b) < Result(a) ? Result(b) : Result(a); } \
-  __host__ inline Result max(A a, B b) { return Result(a) < Result(b) ? Result(b) : Result(a); }
+  __host__ inline Result min(A a, B b) { return (Result)b < (Result)a ? (Result)b : (Result)a; } \
+  __host__ inline Result max(A a, B b) { return (Result)a < (Result)b ? (Result)b : (Result)a; }
 #define WARPFUZZ_HOST_MIN_MAX_INTEGERS(T)                   \
   WARPFUZZ_HOST_MIN_MAX(T, T, T)                            \
   WARPFUZZ_HOST_MIN_MAX(unsigned T, unsigned T, unsigned T) \

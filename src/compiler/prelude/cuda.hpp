@@ -4,6 +4,36 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
+// Clang's CUDA has no managed variables: it would give the host and the device a copy each.
+#undef __managed__
+#define __managed__          \
+  __device__ __attribute__(( \
+      unavailable("unsupported: __managed__ variables in CUDA; use cudaMallocManaged")))
+
+// Clang has only some of the loads and stores with a cache hint. A hint changes no value.
+#define WARPFUZZ_HINTED_LOAD(name)             \
+  template <class T>                           \
+  __device__ inline T name(const T* address) { \
+    return *address;                           \
+  }
+#define WARPFUZZ_HINTED_STORE(name)                      \
+  template <class T, class Value>                        \
+  __device__ inline void name(T* address, Value value) { \
+    *address = value;                                    \
+  }
+
+WARPFUZZ_HINTED_LOAD(__ldca)
+WARPFUZZ_HINTED_LOAD(__ldcs)
+WARPFUZZ_HINTED_LOAD(__ldlu)
+WARPFUZZ_HINTED_STORE(__stcg)
+WARPFUZZ_HINTED_STORE(__stcs)
+WARPFUZZ_HINTED_STORE(__stwb)
+
+#undef WARPFUZZ_HINTED_LOAD
+#undef WARPFUZZ_HINTED_STORE
+
+__device__ inline void __prof_trigger(int) {}
+
 // nvcc lets host code call min and max, with mixed types too. Clang has only the device's.
 #define WARPFUZZ_HOST_MIN_MAX(Result, A, B)                                                      \
   __host__ inline Result min(A a, B b) { return (Result)b < (Result)a ? (Result)b : (Result)a; } \
@@ -24,6 +54,9 @@ WARPFUZZ_HOST_MIN_MAX_REALS(float, float, float)
 WARPFUZZ_HOST_MIN_MAX_REALS(double, double, double)
 WARPFUZZ_HOST_MIN_MAX_REALS(double, float, double)
 WARPFUZZ_HOST_MIN_MAX_REALS(double, double, float)
+
+__host__ inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+__host__ inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 
 #undef WARPFUZZ_HOST_MIN_MAX
 #undef WARPFUZZ_HOST_MIN_MAX_INTEGERS

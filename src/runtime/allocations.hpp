@@ -1,0 +1,25 @@
+// Device, managed and pinned allocations.
+#pragma once
+
+#include <optional>
+
+#include "device/memory.hpp"
+#include "runtime/status.hpp"
+
+namespace warpfuzz::runtime {
+
+Status allocate(void** pointer, size_t bytes, device::MemoryKind kind);
+
+// The allocation that `pointer` points into, or just past, if it has not been freed.
+std::optional<device::ObjectInfo> live_object_of(const void* pointer);
+
+// The fields that both vendors give the attributes of a pointer.
+template <class Attributes>
+Attributes pointer_attributes(const void* pointer, const device::ObjectInfo& object) {
+  Attributes attributes{};
+  attributes.devicePointer = const_cast<void*>(pointer);
+  if (object.kind != device::MemoryKind::kDevice) attributes.hostPointer = attributes.devicePointer;
+  return attributes;
+}
+
+}  // namespace warpfuzz::runtime

@@ -1,0 +1,109 @@
+// The entry points that only CUDA has, or that it spells in its own way.
+#include <algorithm>
+#include <span>
+
+#include "runtime/allocations.hpp"
+#include "runtime/functions.hpp"
+#include "runtime/launches.hpp"
+#include "runtime/properties.hpp"
+#include "runtime/registry.hpp"
+#include "runtime/streams.hpp"
+
+namespace warpfuzz::runtime {
+namespace {
+
+cudaMemoryType type_of(device::MemoryKind kind) {
+  if (kind == device::MemoryKind::kDevice) return cudaMemoryTypeDevice;
+  return kind == device::MemoryKind::kManaged ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
+}
+
+}  // namespace
+
+extern "C" {
+
+Status cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
+  return check_device(device);
+}
+
+Status cudaPointerGetAttributes(cudaPointerAttributes* result, const void* pointer) {
+  cudaPointerAttributes attributes{};
+  if (const auto object = live_object_of(pointer)) {
+    attributes = pointer_attributes<cudaPointerAttributes>(pointer, *object);
+    attributes.type = type_of(object->kind);
+  } else {
+    attributes.device = cudaInvalidDeviceId;
+    attributes.hostPointer = const_cast<void*>(pointer);
+  }
+  return give(result, attributes);
+}
+
+Status cudaLaunchKernelExC(const cudaLaunchConfig_t* launch_config, const void* function,
+                           void** arguments) {
+  if (launch_config == nullptr) return fail(kInvalidValue);
+  const cudaLaunchConfig_t& given = *launch_config;
+  device::LaunchConfig config = config_of(given.gridDim, given.blockDim, given.dynamicSmemBytes);
+  // The other attributes tune caches and overlap launches, which never changes a result here.
+  for (const cudaLaunchAttribute& attribute : std::span(given.attrs, given.numAttrs)) {
+    if (attribute.id == cudaLaunchAttributeCooperative) {
+      config.cooperative = attribute.val.cooperative != 0;
+    }
+    const auto& cluster = attribute.val.clusterDim;
+    if (attribute.id == cudaLaunchAttributeClusterDimension &&
+        std::max({cluster.x, cluster.y, cluster.z}) > 1) {
+      unsupported("thread block clusters");
+    }
+  }
+  return launch(kernel_at(function), config, arguments, given.stream);
+}
+
+// A kernel's handle is its host function, which every call that takes one accepts too.
+Status cudaGetKernel(cudaKernel_t* handle, const void* function) {
+  if (kernel_at(function) == nullptr) return fail(cudaErrorInvalidDeviceFunction);
+  return give(handle, static_cast<cudaKernel_t>(const_cast<void*>(function)));
+}
+
+Status cudaFuncGetName(const char** name, const void* function) {
+  const abi::Kernel* kernel = kernel_at(function);
+  return kernel == nullptr ? fail(cudaErrorInvalidDeviceFunction) : give(name, kernel->name);
+}
+
+Status cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* bytes) {
+  const abi::Kernel* kernel = kernel_at(function);
+  if (kernel == nullptr) return fail(cudaErrorInvalidDeviceFunction);
+  if (index >= kernel->parameters.size) return fail(kInvalidValue);
+  if (bytes != nullptr) *bytes = kernel->parameters[index].bytes;
+  return give(offset, kernel->parameters[index].offset);
+}
+
+Status cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* function, int blocks,
+                                                 int threads) {
+  const abi::Kernel* kernel = kernel_at(function);
+  if (kernel == nullptr) return fail(cudaErrorInvalidDeviceFunction);
+  if (blocks <= 0 || resident_blocks(*kernel, threads, 0) < blocks) return fail(kInvalidValue);
+  const size_t share =
+      shared_bytes_per_multiprocessor() / blocks - kReservedSharedBytes - kernel->shared_bytes;
+  return give(bytes, std::min<size_t>(share, attributes_of(*kernel).maxDynamicSharedSizeBytes));
+}
+
+// There is no cache for a stream's attributes to tune.
+Status cudaStreamSetAttribute(Stream stream, cudaLaunchAttributeID /*attribute*/,
+                              const cudaLaunchAttributeValue* value) {
+  return value == nullptr ? fail(kInvalidValue) : check_stream(stream);
+}
+Status cudaCtxResetPersistingL2Cache() { return kSuccess; }
+
+#if CUDART_VERSION >= 13000
+Status cudaStreamGetCaptureInfo(Stream stream, cudaStreamCaptureStatus* capture,
+                                unsigned long long*, cudaGraph_t*, const cudaGraphNode_t**,
+                                const cudaGraphEdgeData**, size_t*) {
+  return cudaStreamIsCapturing(stream, capture);
+}
+#endif
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                            cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
+}  // extern "C"
+}  // namespace warpfuzz::runtime

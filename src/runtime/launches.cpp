@@ -1,0 +1,107 @@
+// The entry points that launch kernels, <<<...>>> among them.
+#include "runtime/launches.hpp"
+
+#include <array>
+#include <string>
+
+#include "device/host_stack.hpp"
+#include "runtime/functions.hpp"
+#include "runtime/registry.hpp"
+#include "runtime/streams.hpp"
+
+namespace warpfuzz::runtime {
+namespace {
+
+struct CallConfiguration {
+  dim3 grid;
+  dim3 block;
+  size_t shared_bytes;
+  Stream stream;
+};
+
+// A stack, because computing one launch's arguments may make another. Its entries outlive the
+// thread's destructors, which run before those of the program's globals.
+constexpr size_t kMaxNestedLaunches = 16;
+thread_local std::array<CallConfiguration, kMaxNestedLaunches> pending_calls;
+thread_local size_t pushed_calls = 0;
+
+Status refuse(const std::string& reason, Status error) {
+  device::report({.kind = device::FindingKind::kInvalidLaunch,
+                  .headline = reason,
+                  .stack = device::current_host_stack()});
+  return fail(error);
+}
+
+// The blocks of a cooperative launch must all be resident at once.
+Status check_residency(const abi::Kernel& kernel, const device::LaunchConfig& config) {
+  const auto volume = [](const auto& size) { return double{1} * size[0] * size[1] * size[2]; };
+  const double threads = volume(config.block);
+  if (threads == 0 || threads > abi::kMaxBlockThreads) return kSuccess;  // Another fault.
+  const uint64_t limit =
+      device::current_target().multiprocessors *
+      resident_blocks(kernel, static_cast<int>(threads), config.dynamic_shared_bytes);
+  if (limit == 0 || volume(config.grid) <= static_cast<double>(limit)) return kSuccess;
+  return refuse("A cooperative launch has more than the " + std::to_string(limit) +
+                    " blocks that can be resident at once",
+                GPU(ErrorCooperativeLaunchTooLarge));
+}
+
+}  // namespace
+
+device::LaunchConfig config_of(dim3 grid, dim3 block, size_t shared_bytes) {
+  return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
+}
+
+Status launch(const abi::Kernel* kernel, device::LaunchConfig config, void* const* arguments,
+              Stream stream) {
+  // Few programs check a launch's status, so a launch that does nothing has to be a finding.
+  if (kernel == nullptr) {
+    return refuse("The function launched is not a kernel", GPU(ErrorInvalidDeviceFunction));
+  }
+  if (check_stream(stream) != kSuccess) {
+    return refuse("The stream of a launch was destroyed, or never created", kInvalidHandle);
+  }
+  if (arguments == nullptr && kernel->parameters.size != 0) {
+    return refuse("The arguments of a launch are missing, or shorter than the parameters",
+                  kInvalidValue);
+  }
+  if (config.cooperative) RETURN_IF_FAILED(check_residency(*kernel, config));
+  config.dynamic_shared_opt_in = shared_opt_in(*kernel);
+  return require(device::launch(*kernel, config, arguments), GPU(ErrorInvalidConfiguration));
+}
+
+extern "C" {
+
+Status GPU_INTERNAL(PushCallConfiguration)(dim3 grid, dim3 block, size_t shared_bytes,
+                                           Stream stream) {
+  // An exception among the arguments leaves an entry behind, so the oldest are overwritten.
+  pending_calls[pushed_calls++ % kMaxNestedLaunches] = {grid, block, shared_bytes, stream};
+  return kSuccess;
+}
+
+Status GPU_INTERNAL(PopCallConfiguration)(dim3* grid, dim3* block, size_t* shared_bytes,
+                                          Stream* stream) {
+  // A kernel that is called like a function has no configuration; that is an invalid launch.
+  CallConfiguration call{dim3(0), dim3(0)};
+  if (pushed_calls != 0) call = pending_calls[--pushed_calls % kMaxNestedLaunches];
+  *grid = call.grid;
+  *block = call.block;
+  *shared_bytes = call.shared_bytes;
+  *stream = call.stream;
+  return kSuccess;
+}
+
+Status GPU(LaunchKernel)(const void* function, dim3 grid, dim3 block, void** arguments,
+                         size_t shared_bytes, Stream stream) {
+  return launch(kernel_at(function), config_of(grid, block, shared_bytes), arguments, stream);
+}
+
+Status GPU(LaunchCooperativeKernel)(const void* function, dim3 grid, dim3 block, void** arguments,
+                                    BY_VENDOR(unsigned, size_t) shared_bytes, Stream stream) {
+  device::LaunchConfig config = config_of(grid, block, shared_bytes);
+  config.cooperative = true;
+  return launch(kernel_at(function), config, arguments, stream);
+}
+
+}  // extern "C"
+}  // namespace warpfuzz::runtime

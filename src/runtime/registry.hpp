@@ -1,0 +1,24 @@
+// Which kernel or device variable each of the host's handles stands for.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "device/modules.hpp"
+
+namespace warpfuzz::runtime {
+
+// Null for an address that is not a kernel's.
+const abi::Kernel* kernel_at(const void* host_function);
+std::optional<device::VariableInfo> variable_at(const void* host_variable);
+
+// The dynamic shared memory that the program has asked a kernel to be allowed; zero by default.
+size_t shared_opt_in(const abi::Kernel& kernel);
+void set_shared_opt_in(const abi::Kernel& kernel, size_t bytes);
+
+// Call when a module goes away: its addresses may be used again.
+void forget_module(const abi::Module* module);
+// Call after a device reset, which managed variables outlive.
+void restore_managed_variables();
+
+}  // namespace warpfuzz::runtime

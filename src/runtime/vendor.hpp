@@ -1,0 +1,37 @@
+// The sources in this folder are compiled once against HIP's headers and once against CUDA's. This
+// header holds all that they need to know about the difference.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// GPU(Malloc) is hipMalloc or cudaMalloc. BY_VENDOR picks between names that differ by more.
+#ifdef WARPFUZZ_RUNTIME_HIP
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#define GPU_INTERNAL(name) __hip##name
+#define BY_VENDOR(hip, cuda) hip
+#else
+#include <cuda_runtime_api.h>
+#define GPU(name) cuda##name
+#define GPU_INTERNAL(name) __cuda##name
+#define BY_VENDOR(hip, cuda) cuda
+#endif
+
+namespace warpfuzz::runtime {
+
+inline constexpr bool kIsHip = BY_VENDOR(true, false);
+
+using Status = GPU(Error_t);
+using Stream = GPU(Stream_t);
+using Event = GPU(Event_t);
+
+inline constexpr Status kSuccess = GPU(Success);
+inline constexpr Status kInvalidValue = GPU(ErrorInvalidValue);
+inline constexpr Status kInvalidDevice = GPU(ErrorInvalidDevice);
+inline constexpr Status kInvalidHandle = GPU(ErrorInvalidResourceHandle);
+
+// The version of the headers that the program was built with, in the vendor's encoding.
+int program_api_version();
+
+}  // namespace warpfuzz::runtime

@@ -38,6 +38,35 @@ AXIS("x", 0)
 AXIS("y", 1)
 AXIS("z", 2)
 
+// What __builtin_amdgcn_workgroup_size_x and its kin read, in the layouts of HSA and code object 5.
+struct DispatchPacket {
+  uint16_t header, dimensions, block[3], reserved;
+  uint32_t threads[3];
+};
+struct HiddenArguments {
+  uint32_t grid[3];
+  uint16_t block[3], remainder[3];
+};
+template <uint32_t axis>
+static void describe(DispatchPacket* packet) {
+  packet->block[axis] = __wf_block_size(axis);
+  packet->threads[axis] = __wf_block_size(axis) * __wf_grid_size(axis);
+}
+template <uint32_t axis>
+static void describe(HiddenArguments* hidden) {
+  hidden->grid[axis] = __wf_grid_size(axis);
+  hidden->block[axis] = __wf_block_size(axis);
+  hidden->remainder[axis] = 0;
+}
+#define PACKET(name, T)                     \
+  WARPFUZZ_BUILTIN(name, void, T* packet) { \
+    describe<0>(packet);                    \
+    describe<1>(packet);                    \
+    describe<2>(packet);                    \
+  }
+PACKET("amd(dispatch packet)", DispatchPacket)
+PACKET("amd(hidden arguments)", HiddenArguments)
+
 WARPFUZZ_BUILTIN("llvm.amdgcn.wavefrontsize", uint32_t) { return __wf_lane_count(); }
 WARPFUZZ_BUILTIN("llvm.amdgcn.is.shared", bool, const void* p) { return __wf_is_shared(p); }
 WARPFUZZ_BUILTIN("llvm.amdgcn.is.private", bool, const void* p) { return __wf_is_local(p); }

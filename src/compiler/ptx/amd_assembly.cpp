@@ -1,0 +1,77 @@
+#include "compiler/ptx/amd_assembly.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace warpfuzz::compiler::ptx {
+namespace {
+
+// In the PTX, #N stands for the Nth operand, and #v for .volatile if the access bypasses the cache.
+// It may use only what the translator emits without the NVIDIA library.
+struct Counterpart {
+  std::string_view mnemonic;
+  std::string_view ptx;
+};
+
+// clang-format off
+constexpr Counterpart kCounterparts[] = {
+    {"s_waitcnt", ""}, {"s_waitcnt_vscnt", ""}, {"s_waitcnt_depctr", ""}, {"s_nop", ""}, {"v_nop", ""},
+    {"s_setprio", ""}, {"s_dcache_wb", ""}, {"s_dcache_inv", ""}, {"buffer_wbinvl1", ""},
+    {"buffer_wbinvl1_vol", ""}, {"buffer_gl0_inv", ""}, {"buffer_gl1_inv", ""},
+    {"s_barrier", "bar.sync 0;"}, {"s_sleep", "nanosleep.u32 0;"}, {"s_trap", "trap;"}, {"s_endpgm", "exit;"},
+    {"v_mov_b32", "mov.b32 #0, #1;"}, {"v_mov_b32_e32", "mov.b32 #0, #1;"}, {"s_mov_b32", "mov.b32 #0, #1;"},
+    {"v_mov_b64", "mov.b64 #0, #1;"}, {"s_mov_b64", "mov.b64 #0, #1;"},
+    {"flat_load_ubyte", "ld#v.u8 #0, [#1];"},     {"flat_load_sbyte", "ld#v.s8 #0, [#1];"},
+    {"flat_load_ushort", "ld#v.u16 #0, [#1];"},   {"flat_load_sshort", "ld#v.s16 #0, [#1];"},
+    {"flat_load_dword", "ld#v.b32 #0, [#1];"},    {"flat_store_dword", "st#v.b32 [#0], #1;"},
+    {"flat_load_dwordx2", "ld#v.b64 #0, [#1];"},  {"flat_store_dwordx2", "st#v.b64 [#0], #1;"},
+    {"flat_load_dwordx4", "ld#v.b128 #0, [#1];"}, {"flat_store_dwordx4", "st#v.b128 [#0], #1;"},
+    {"flat_store_byte", "st#v.b8 [#0], #1;"},     {"flat_store_short", "st#v.b16 [#0], #1;"},
+};
+constexpr std::string_view kCacheBits[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt"};
+// clang-format on
+
+std::vector<std::string> words_of(std::string line) {
+  std::ranges::replace(line, ',', ' ');
+  std::istringstream stream(line);
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+std::optional<std::string> restate(std::vector<std::string> words) {
+  const auto* row = std::ranges::find(kCounterparts, words.front(), &Counterpart::mnemonic);
+  if (row == std::end(kCounterparts)) return std::nullopt;
+  std::string ptx(row->ptx);
+  if (ptx.find('#') == std::string::npos) return ptx;
+  const bool uncached = std::erase_if(words, [](const std::string& word) {
+                          return std::ranges::count(kCacheBits, word) != 0;
+                        }) != 0;
+  if (words.size() != 3) return std::nullopt;
+  if (const size_t at = ptx.find("#v"); at != std::string::npos) {
+    ptx.replace(at, 2, uncached ? ".volatile" : "");
+  }
+  ptx.replace(ptx.find("#1"), 2, words[2]);
+  return ptx.replace(ptx.find("#0"), 2, words[1]);
+}
+
+}  // namespace
+
+std::vector<Statement> parse_amd_assembly(std::string_view text) {
+  std::vector<Statement> statements;
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    line = line.substr(0, std::min(line.find(';'), line.find("//")));
+    const std::vector<std::string> words = words_of(line);
+    if (words.empty()) continue;
+    if (const std::optional<std::string> ptx = restate(words)) {
+      std::ranges::move(parse(*ptx), std::back_inserter(statements));
+    } else {
+      statements.emplace_back(
+          Malformed{line.substr(line.find(words.front())), "an AMD instruction"});
+    }
+  }
+  return statements;
+}
+
+}  // namespace warpfuzz::compiler::ptx

@@ -1,0 +1,35 @@
+// The table of PTX instructions, and the handlers that its rows share.
+#pragma once
+
+#include <string_view>
+
+#include "compiler/ptx/decoded.hpp"
+
+namespace warpfuzz::compiler::ptx {
+
+class Emitter;
+
+// Whether an instruction does anything but write its destinations.
+enum class Effect : uint8_t { kNone, kSome };
+
+struct Row {
+  std::string_view opcode;
+  void (*translate)(Emitter&, Decoded&);
+  Effect effect;
+  uint8_t least_operands;
+  uint8_t most_operands;
+};
+
+// Returns null for an unknown instruction.
+const Row* find_row(std::string_view opcode);
+
+// In memory.cpp.
+void load(Emitter& out, Decoded& in);
+void store(Emitter& out, Decoded& in);
+void atomic(Emitter& out, Decoded& in);
+void fence(Emitter& out, Decoded& in);
+void convert_address(Emitter& out, Decoded& in);
+void copy_async(Emitter& out, Decoded& in);
+void memory_barrier(Emitter& out, Decoded& in);
+
+}  // namespace warpfuzz::compiler::ptx

@@ -55,6 +55,25 @@ Value* multiprocessors(const Call& c) {
   return llvm::ConstantInt::get(c.call.getType(), c.target.multiprocessors);
 }
 
+// The shared memory that the driver sets aside, where cooperative groups keep the barriers and
+// partial results of tiles wider than a warp.
+Value* reserved_shared(const Call& c) {
+  constexpr unsigned kSharedSpace = 3;
+  constexpr unsigned kWords = 36;  // Four for the barriers, and one for each warp.
+  constexpr llvm::StringLiteral kName = "__reserved_shared_memory";
+  llvm::IRBuilder<>& ir = c.out.ir;
+  llvm::Module& module = *c.call.getModule();
+  llvm::Type* type = llvm::ArrayType::get(ir.getInt64Ty(), kWords);
+  llvm::GlobalVariable* memory = module.getOrInsertGlobal(kName, type, [&] {
+    auto* created = new llvm::GlobalVariable(
+        module, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type), kName,
+        nullptr, llvm::GlobalValue::NotThreadLocal, kSharedSpace);
+    created->setAlignment(llvm::Align(8));
+    return created;
+  });
+  return ir.CreatePtrToInt(ir.CreateAddrSpaceCast(memory, ir.getPtrTy()), c.call.getType());
+}
+
 struct Special {
   std::string_view name;
   Value* (*replace)(const Call&);
@@ -69,6 +88,7 @@ constexpr Special kSpecials[] = {
     {"__nvvm_reflect", reflect},
     {"llvm.nvvm.read.ptx.sreg.nsmid", multiprocessors},
     {"ptx(%nsmid)", multiprocessors},
+    {"ptx(%reserved_smem_offset_1)", reserved_shared},
     {"llvm.amdgcn.dispatch.ptr", launch_packet, "amd(dispatch packet)"},
     {"llvm.amdgcn.implicitarg.ptr", launch_packet, "amd(hidden arguments)"},
 };
@@ -87,6 +107,7 @@ void lower_special_calls(llvm::Module& module, const abi::Target& target) {
       call->replaceAllUsesWith(special.replace({out, *call, target, special.builtin}));
       call->eraseFromParent();
     }
+    if (function->use_empty()) function->eraseFromParent();
   }
 }
 

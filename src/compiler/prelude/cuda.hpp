@@ -32,8 +32,6 @@ WARPFUZZ_HINTED_STORE(__stwb)
 #undef WARPFUZZ_HINTED_LOAD
 #undef WARPFUZZ_HINTED_STORE
 
-__device__ inline void __prof_trigger(int) {}
-
 // nvcc lets host code call min and max, with mixed types too. Clang has only the device's.
 #define WARPFUZZ_HOST_MIN_MAX(Result, A, B)                                                      \
   __host__ inline Result min(A a, B b) { return (Result)b < (Result)a ? (Result)b : (Result)a; } \

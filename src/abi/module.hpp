@@ -43,6 +43,7 @@ enum class StopKind : uint64_t {
   kExchange,        // With the lanes that are at the same point.
   kExchangeMasked,  // With the lanes in a mask.
   kSyncLanes,
+  kLockstep,    // Orders a wave, with nothing to exchange.
   kReconverge,  // Holds lanes back until those earlier in the program have caught up.
   kYield,       // The same, in a loop that may be waiting for another thread.
 };
@@ -64,9 +65,8 @@ struct Parameter {
 struct Storage {
   const char* name;
   uint64_t slot;
-  uint64_t offset;  // In the block's shared memory or in the thread's locals.
+  uint64_t offset;  // Of a local, in the thread's locals.
   uint64_t bytes;
-  uint64_t site;
 };
 
 // Runs threads [begin, end) of `block`, which all wait at `point`, until each stops again.
@@ -90,7 +90,6 @@ struct Kernel {
   uint64_t argument_bytes;
   Table<const Storage> shared;
   uint64_t shared_bytes;  // The static shared memory that the kernel would take on a GPU.
-  uint64_t dynamic_shared_offset;
   Table<const Storage> locals;
   uint64_t local_bytes;  // For each thread.
   uint64_t frame_bytes;  // For each block: the values that threads keep across stops.
@@ -102,7 +101,6 @@ struct Variable {
   const char* name;     // Mangled.
   const void* initial;  // Null for zeros.
   uint64_t bytes;
-  uint64_t read_only;
 };
 
 // An initial value that points at another variable: that one's address is added to it.
@@ -131,6 +129,7 @@ struct Module {
   Table<const void* const> functions;  // Those that may be called through a pointer.
   Table<uint8_t> counters;  // Empty without coverage. libFuzzer clears them for each case.
   Table<const CoveredSite> covered_sites;
+  Table<uint8_t> traces_left;  // How often each comparison may yet be traced in this launch.
 };
 
 }  // namespace warpfuzz::abi

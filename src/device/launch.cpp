@@ -1,1 +1,76 @@
 #include "device/launch.hpp"
+
+#include <cstring>
+
+#include "device/checks/launch_limits.hpp"
+#include "device/execution/coverage.hpp"
+#include "device/execution/grid.hpp"
+#include "device/execution/thread.hpp"
+#include "device/modules.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+Detector& fresh_detector(const abi::Kernel& kernel, const abi::Target& target) {
+  static auto& detector = *new Detector;
+  if (detector.timeline.worn()) {
+    for (Object* object : objects().live_objects()) object->storage->forget_history();
+    detector.timeline.restart();
+  }
+  detector.timeline.begin_launch(target.lanes, kernel.flags);
+  detector.global.clear();
+  return detector;
+}
+
+// The parameters, as an object for as long as the launch runs.
+class Arguments {
+ public:
+  Arguments(const abi::Kernel& kernel, void* const* values) {
+    object_.kind = ObjectKind::kArguments;
+    object_.bytes = kernel.argument_bytes;
+    Storage& storage = object_.storage.emplace(kernel.argument_bytes);
+    for (const abi::Parameter& parameter : kernel.parameters) {
+      std::memcpy(storage.data() + parameter.offset, *values++, parameter.bytes);
+    }
+    storage.assign(0, kernel.argument_bytes, {Content::Kind::kInPlace});
+    objects().bind(abi::kArgumentSlot, &object_);
+  }
+  ~Arguments() { objects().bind(abi::kArgumentSlot, nullptr); }
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
+
+  Object& object() { return object_; }
+
+ private:
+  Object object_;
+};
+
+}  // namespace
+
+uint64_t block_count(const LaunchConfig& config) {
+  uint64_t count = 0;
+  return __builtin_mul_overflow(uint64_t{config.grid[0]} * config.grid[1], config.grid[2], &count)
+             ? UINT64_MAX
+             : count;
+}
+
+bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments) {
+  const auto lock = lock_gpu();
+  const abi::Target& target = current_target();
+  if (!check_launch_limits(kernel, config, target)) return false;
+
+  renew_comparison_traces(*kernel.module);
+  Arguments bound(kernel, arguments);
+  Launch running{kernel,
+                 config,
+                 target,
+                 fresh_detector(kernel, target),
+                 bound.object(),
+                 config.block[0] * config.block[1] * config.block[2],
+                 block_count(config)};
+  run_grid(running);
+  report_deferred(running);
+  return true;
+}
+
+}  // namespace warpfuzz::device

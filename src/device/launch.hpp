@@ -19,6 +19,9 @@ struct LaunchConfig {
   bool cooperative = false;
 };
 
+// Saturates at 2^64 - 1.
+uint64_t block_count(const LaunchConfig& config);
+
 // Runs the launch to its end. `arguments` points at each of the kernel's parameters.
 // Returns false if the configuration is invalid and that finding did not end the run.
 bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments);

@@ -1,0 +1,108 @@
+// The state of a running block, and the calls that compiled code makes into the virtual GPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "abi/memory.hpp"
+#include "abi/module.hpp"
+#include "abi/targets.hpp"
+
+namespace warpfuzz::abi {
+
+inline constexpr uint32_t kMaxWarps = kMaxBlockThreads / 32;
+// Taints of the values that cross a call. Any further values count as written.
+inline constexpr uint32_t kCallTaints = 32;
+
+struct Block {
+  // Stamps with only an epoch.
+  Stamp now;
+  Stamp launch_start;
+  Stamp turn_start;      // No other block has run since.
+  Stamp interval_start;  // The block's last barrier.
+  Stamp settled_span;    // Stamps in [turn_start, turn_start + settled_span) precede that barrier.
+  // Cell::read >> kFullListShift, for the lists that are full until the barrier or the launch's
+  // end.
+  uint64_t full_in_interval;
+  uint64_t full_in_launch;
+
+  int64_t steps;  // Counts down.
+  const ObjectEntry* objects;
+  std::byte* frame;
+  std::byte* locals;    // Kernel::local_bytes for each thread.
+  Taint* local_taints;  // One for each word of those.
+  const std::byte* arguments;
+
+  uint32_t block_index[3];
+  uint32_t block_size[3];
+  uint32_t grid_size[3];
+  uint32_t dynamic_shared_bytes;
+  uint32_t barrier_votes;
+  uint32_t barrier_arrivals;
+  // The caller of a service or of a function that was not inlined.
+  uint32_t thread;
+  uint32_t site;
+  Taint call_taints[kCallTaints];
+
+  uint64_t peers[kMaxWarps];
+  uint64_t ballot[kMaxWarps];
+  uint16_t thread_index[3][kMaxBlockThreads];
+  uint16_t point[kMaxBlockThreads];
+  // What each thread brings to its stop. Exchanges read a copy, as lanes run on one after another.
+  uint32_t offered_mask[kMaxBlockThreads];
+  uint64_t offered[kMaxBlockThreads];
+  Taint offered_taint[kMaxBlockThreads];
+  uint64_t received[kMaxBlockThreads];
+  Taint received_taint[kMaxBlockThreads];
+};
+
+// What an unwritten value was used for.
+enum class Use : uint32_t { kBranch, kAddress, kStore };
+
+}  // namespace warpfuzz::abi
+
+// `base` is the pointer that `address` was derived from, as far as the compiler can tell.
+extern "C" {
+void __wf_register_module(const warpfuzz::abi::Module* module);
+void __wf_unregister_module(const warpfuzz::abi::Module* module);
+warpfuzz::abi::Block* __wf_running_block();
+
+warpfuzz::abi::Loaded __wf_load(warpfuzz::abi::Block* block, uint32_t thread,
+                                warpfuzz::abi::Access access, uint64_t base, uint64_t address,
+                                uint64_t bytes);
+void __wf_store(warpfuzz::abi::Block* block, uint32_t thread, warpfuzz::abi::Access access,
+                uint64_t base, uint64_t address, uint64_t bytes, uint64_t value,
+                warpfuzz::abi::Taint taint);
+// Checks the bounds and alignment of an access without making it.
+void __wf_probe(warpfuzz::abi::Block* block, uint32_t thread, warpfuzz::abi::Access access,
+                uint64_t base, uint64_t address, uint64_t bytes);
+void __wf_copy(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site, uint64_t to_base,
+               uint64_t to, uint64_t from_base, uint64_t from, uint64_t bytes);
+void __wf_set(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site, uint64_t base,
+              uint64_t address, uint64_t bytes, uint64_t value, warpfuzz::abi::Taint taint);
+// Adds a plain read to a cell whose last read is not known to precede it.
+void __wf_add_reader(warpfuzz::abi::Block* block, warpfuzz::abi::Cell* cell,
+                     warpfuzz::abi::Stamp read, bool shared);
+void __wf_fence(warpfuzz::abi::Block* block, uint32_t thread, bool block_scope);
+
+void __wf_unwritten_use(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site,
+                        warpfuzz::abi::Taint taint, warpfuzz::abi::Use use);
+void __wf_out_of_steps(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site);
+
+// Shows the operands of a comparison to the fuzzer.
+void __wf_trace_comparison(uint64_t a, uint64_t b, uint32_t bytes, bool a_is_constant);
+
+// Bracket a call that was not inlined.
+void __wf_enter(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site, const void* callee,
+                bool indirect);
+void __wf_leave(warpfuzz::abi::Block* block, uint32_t thread);
+// A local variable of such a call, which lives until it returns.
+uint64_t __wf_allocate_local(warpfuzz::abi::Block* block, uint32_t thread, const char* name,
+                             uint64_t bytes);
+// A stop in a kernel that needs fibers.
+void __wf_suspend(warpfuzz::abi::Block* block, uint32_t thread, uint32_t point);
+
+// These take their caller from Block::thread and Block::site, and do not return.
+void __wf_service_assert_fail(uint64_t message, uint64_t file, uint32_t line);
+void __wf_service_unsupported(uint64_t feature);
+}

@@ -1,0 +1,117 @@
+// The synthetic address space and the shadow state that compiled code reads and writes directly.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace warpfuzz::abi {
+
+// A pointer names its object: the top bits are a slot, and the object lies in the middle of it, so
+// an offset that wrapped at 2^31 or 2^32 stays in the slot. Slots below 8 are the host's addresses.
+inline constexpr unsigned kSlotShift = 44;
+inline constexpr uint64_t kSlots = uint64_t{1} << (64 - kSlotShift);
+inline constexpr uint64_t kHostSlots = 8;
+inline constexpr uint64_t kArgumentSlot = 15;
+inline constexpr uint64_t kDynamicSharedSlot = 16;  // Static shared variables follow it.
+inline constexpr uint64_t kFirstLocalSlot = kDynamicSharedSlot + 4096;
+inline constexpr uint64_t kFirstHeapSlot = 0x10000;
+
+constexpr uint64_t slot_of(uint64_t address) { return address >> kSlotShift; }
+constexpr bool is_shared_slot(uint64_t slot) {
+  return slot >= kDynamicSharedSlot && slot < kFirstLocalSlot;
+}
+constexpr bool is_local_slot(uint64_t slot) {
+  return slot >= kFirstLocalSlot && slot < kFirstHeapSlot;
+}
+
+// The low half of a shared address names its object too, as it must survive a trip through 32 bits.
+inline constexpr unsigned kSharedWindowShift = 20;
+constexpr uint64_t slot_middle(uint64_t slot) { return (2 * slot + 1) << (kSlotShift - 1); }
+constexpr uint64_t shared_address(uint32_t low_half) {
+  return slot_middle(kDynamicSharedSlot + (low_half >> kSharedWindowShift)) | low_half;
+}
+constexpr uint64_t slot_start(uint64_t slot) {
+  if (!is_shared_slot(slot)) return slot_middle(slot);
+  return shared_address((2 * (slot - kDynamicSharedSlot) + 1) << (kSharedWindowShift - 1));
+}
+
+// Who touched a cell, where and when. From the top: two marks, the epoch, the list bit, the thread,
+// the kind of access and the site. Epochs only grow, so old stamps need no clearing.
+using Stamp = uint64_t;
+inline constexpr unsigned kSiteBits = 20;
+inline constexpr uint32_t kSiteMask = (1U << kSiteBits) - 1;
+inline constexpr unsigned kThreadShift = 22;
+inline constexpr Stamp kThreadMask = Stamp{1023} << kThreadShift;
+inline constexpr unsigned kEpochShift = 33;
+inline constexpr Stamp kEpoch = Stamp{1} << kEpochShift;
+// A mark on Cell::write sends every access to the slow path.
+inline constexpr Stamp kTainted = Stamp{1} << 63;     // The value that was written is unwritten.
+inline constexpr Stamp kHasWriters = Stamp{1} << 62;  // Cell::read lists writes as well.
+inline constexpr Stamp kMarks = kTainted | kHasWriters;
+// In Cell::read: the low bits index a list of accesses. A full list needs no further readers.
+inline constexpr Stamp kList = Stamp{1} << 32;
+inline constexpr unsigned kFullListShift = 31;
+inline constexpr Stamp kFullList = kList | Stamp{1} << kFullListShift;
+// Values of Cell::write from before the first epoch.
+inline constexpr Stamp kAbsent = 0;  // Its page has not been materialised.
+inline constexpr Stamp kBlank = 1;
+inline constexpr Stamp kHostWritten = 2;
+
+// The history of one granule of an object: a word, until the object is accessed in smaller parts.
+struct Cell {
+  Stamp write;
+  Stamp read;
+};
+
+struct alignas(64) ObjectEntry {
+  uint64_t start;
+  // Indexed by the log of the granule. Only the object's own granule has a count above zero.
+  uint64_t cell_count[3];
+  std::byte* data;
+  Cell* cells;
+};
+
+// Travels with each value. From the top: the slot and site where it was loaded, flags, and a bit
+// for each unwritten byte. The rest means nothing when no byte is unwritten.
+using Taint = uint64_t;
+inline constexpr unsigned kTaintBytes = 16;
+inline constexpr Taint kTaintMask = (Taint{1} << kTaintBytes) - 1;
+inline constexpr Taint kComputed = Taint{1} << 16;  // It was computed with, not only moved.
+inline constexpr Taint kUnknown = Taint{1}
+                                  << 17;  // Code that sampling skipped may have written it.
+inline constexpr unsigned kTaintSiteShift = 24;
+
+constexpr Taint byte_mask(uint64_t bytes) {
+  return bytes >= kTaintBytes ? kTaintMask : (Taint{1} << bytes) - 1;
+}
+constexpr Taint taint_origin(uint64_t slot, uint32_t site) {
+  return slot << kSlotShift | Taint{site} << kTaintSiteShift;
+}
+constexpr bool is_tainted(Taint taint) { return (taint & kTaintMask) != 0; }
+// The bytes of both, with the origin of the first that has any.
+constexpr Taint merge_taints(Taint a, Taint b) { return is_tainted(a) ? a | (b & kTaintMask) : b; }
+// The taint of `bytes` bytes from byte `from` on, moved to byte `to`.
+constexpr Taint move_taint(Taint taint, unsigned from, unsigned bytes, unsigned to) {
+  return (taint & ~kTaintMask) |
+         (((taint & kTaintMask) >> from & byte_mask(bytes)) << to & kTaintMask);
+}
+
+// Describes an access in one constant: these flags, the log of its alignment and its site.
+using Access = uint32_t;
+inline constexpr unsigned kAlignmentShift = kSiteBits;
+inline constexpr Access kWrite = 1U << 23;
+inline constexpr Access kAtomic = 1U << 24;
+inline constexpr Access kBlockScope = 1U << 25;
+inline constexpr Access kVolatile = 1U << 26;
+inline constexpr Access kUpdate = 1U << 27;  // The read of an atomic read-modify-write.
+inline constexpr Access kStartsSwap = 1U
+                                      << 28;  // The plain read that starts a compare-and-swap loop.
+
+constexpr uint64_t alignment_of(Access access) { return 1U << (access >> kAlignmentShift & 7); }
+
+struct Loaded {
+  uint64_t value;
+  Taint taint;
+};
+
+}  // namespace warpfuzz::abi

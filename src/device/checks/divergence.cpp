@@ -1,0 +1,98 @@
+#include "device/checks/divergence.hpp"
+
+#include <bit>
+#include <optional>
+
+#include "device/execution/lanes.hpp"
+#include "device/execution/source.hpp"
+#include "device/execution/thread.hpp"
+#include "device/execution/warp.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+ThreadAt waiting(Block& block, uint32_t thread) {
+  return {block, thread, static_cast<uint32_t>(block.stop_of(thread).site)};
+}
+
+ThreadAt first_waiting(Block& block, uint32_t warp, uint64_t lanes) {
+  return waiting(block, warp * block.lanes() + std::countr_zero(lanes));
+}
+
+void report_apart(const ThreadAt& one, const ThreadAt& other, std::string_view relation) {
+  one.raise(
+      FindingKind::kBarrierDivergence,
+      [&] {
+        Finding finding{{}, 0, "BARRIER reached by " + one.name()};
+        if (one.block.point[other.thread] == abi::kFinishedPoint) {
+          finding.notes = {{other.name() + " has returned"}};
+        } else {
+          finding.notes = {{other.name() + std::string(relation) + " waits at another barrier:",
+                            other.stack(), true}};
+        }
+        return finding;
+      },
+      other.site);
+}
+
+}  // namespace
+
+void report_mask_without_caller(Block& block, uint32_t warp, uint64_t callers) {
+  const ThreadAt at = first_waiting(block, warp, callers);
+  at.raise(FindingKind::kInvalidLaneMask, [&] {
+    return Finding{{},
+                   0,
+                   "MASK " + hex(block.offered_mask[at.thread]) + " leaves out its caller, lane " +
+                       std::to_string(std::countr_zero(callers)) + ", " + at.name()};
+  });
+}
+
+void report_missing_lanes(Block& block, uint32_t warp, uint64_t arrived, uint64_t missing) {
+  const ThreadAt at = first_waiting(block, warp, arrived);
+  const ThreadAt other = first_waiting(block, warp, missing);
+  at.raise(FindingKind::kInvalidLaneMask, [&] {
+    Finding finding{{},
+                    0,
+                    "MASK " + hex(block.offered_mask[at.thread]) + " of " + at.name() +
+                        " names lanes " + hex(missing) + ", which never arrive"};
+    finding.notes = {{other.name() + " waits here instead:", other.stack()}};
+    return finding;
+  });
+}
+
+void check_barrier_divergence(Block& block) {
+  for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+    const uint64_t live = live_lanes(block, warp);
+    if (live == 0) continue;
+    const ThreadAt leader = first_waiting(block, warp, live);
+    for (const uint32_t lane : Lanes(live & ~lanes_at(block, warp, block.point[leader.thread]))) {
+      // The compiler may have made several points of one statement.
+      const ThreadAt other = waiting(block, warp * block.lanes() + lane);
+      if (other.site != leader.site) return report_apart(leader, other, ", of the same warp,");
+    }
+  }
+  if (!options().strict) return;
+  uint32_t first = 0;
+  while (block.point[first] == abi::kFinishedPoint) ++first;
+  const ThreadAt leader = waiting(block, first);
+  for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
+    const ThreadAt other = waiting(block, thread);
+    if (other.site != leader.site) return report_apart(leader, other, "");
+  }
+}
+
+void report_hang(Block& block, std::string_view reason) {
+  std::optional<uint32_t> culprit;
+  for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
+    const abi::StopKind kind = block.stop_of(thread).kind;
+    if (kind == abi::StopKind::kYield || (!culprit && kind != abi::StopKind::kFinished))
+      culprit = thread;
+    if (kind == abi::StopKind::kYield) break;
+  }
+  const ThreadAt at = waiting(block, culprit.value_or(0));
+  at.raise(FindingKind::kHang,
+           [&] { return Finding{{}, 0, "WAIT by " + at.name() + ' ' + std::string(reason)}; });
+  block.launch->abandoned = true;
+}
+
+}  // namespace warpfuzz::device

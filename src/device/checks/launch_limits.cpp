@@ -1,0 +1,71 @@
+#include "device/checks/launch_limits.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "device/execution/grid.hpp"
+#include "device/execution/thread.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+std::optional<std::string> broken_limit(const abi::Kernel& kernel, const LaunchConfig& config,
+                                        const abi::Target& target) {
+  const auto over = [&](const std::string& what, uint64_t value, uint64_t limit,
+                        std::string_view whose) {
+    return what + " is " + std::to_string(value) + ", over the limit of " + std::to_string(limit) +
+           " for " + std::string(whose);
+  };
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const auto name = [&](const char* box) { return std::string(box) + '.' + "xyz"[axis]; };
+    const uint64_t grid = config.grid[axis];
+    const uint64_t block = config.block[axis];
+    if (grid == 0 || block == 0) return name(grid == 0 ? "grid" : "block") + " is zero";
+    if (grid > target.max_grid[axis])
+      return over(name("grid"), grid, target.max_grid[axis], target.name);
+    if (block > target.max_block[axis])
+      return over(name("block"), block, target.max_block[axis], target.name);
+    // AMD's dispatch packet counts each axis in threads, in 32 bits.
+    if (target.vendor == abi::Vendor::kAmd && grid * block > UINT32_MAX) {
+      return over(name("grid") + " * " + name("block"), grid * block, UINT32_MAX, target.name);
+    }
+  }
+
+  const uint32_t threads = config.block[0] * config.block[1] * config.block[2];
+  if (threads > kernel.max_threads) {
+    return over(
+        "the number of threads in a block", threads, kernel.max_threads,
+        kernel.max_threads < abi::kMaxBlockThreads ? "this kernel's launch bounds" : target.name);
+  }
+  const uint64_t allowed = std::clamp<uint64_t>(kernel.shared_bytes + config.dynamic_shared_opt_in,
+                                                target.shared_bytes, target.shared_bytes_opt_in);
+  if (config.dynamic_shared_bytes > allowed ||
+      kernel.shared_bytes + config.dynamic_shared_bytes > allowed) {
+    return over("the block's shared memory in bytes",
+                kernel.shared_bytes + config.dynamic_shared_bytes, allowed, target.name);
+  }
+  if (config.cooperative && block_count(config) > resident_limit(target, threads)) {
+    return over("the number of cooperating blocks", block_count(config),
+                resident_limit(target, threads), target.name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool check_launch_limits(const abi::Kernel& kernel, const LaunchConfig& config,
+                         const abi::Target& target) {
+  const std::optional<std::string> reason = broken_limit(kernel, config, target);
+  if (!reason) return true;
+  if (!options().checks(FindingKind::kInvalidLaunch)) return false;
+  Note launch = launch_note(kernel, config);
+  report({FindingKind::kInvalidLaunch,
+          0,
+          "LAUNCH where " + *reason,
+          std::move(launch.stack),
+          {{launch.text}}});
+  return false;
+}
+
+}  // namespace warpfuzz::device

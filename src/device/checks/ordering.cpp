@@ -1,0 +1,200 @@
+#include "device/checks/ordering.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "device/execution/lanes.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+using abi::Stamp;
+
+constexpr Stamp kLastEpoch = abi::kHasWriters - abi::kEpoch;
+constexpr uint64_t kAnyBlock = ~uint64_t{0};
+
+// A clock's key is a block and one of its members: a thread, a warp or the whole block.
+constexpr unsigned kMemberBits = 11;
+constexpr uint32_t kFirstWarpMember = abi::kMaxBlockThreads;
+constexpr uint32_t kWholeBlockMember = (1U << kMemberBits) - 1;
+
+}  // namespace
+
+bool Timeline::worn() const { return now_ > kLastEpoch / 2; }
+bool Timeline::exhausted() const { return now_ == kLastEpoch; }
+
+Stamp Timeline::advance() { return exhausted() ? now_ : now_ += abi::kEpoch; }
+
+void Timeline::begin_launch(uint32_t lanes, uint64_t kernel_flags) {
+  lanes_ = lanes;
+  flags_ = kernel_flags;
+  launch_start_ = advance();
+  turns_.clear();
+  flags_released_.clear();
+}
+
+Stamp Timeline::begin_turn(uint64_t block) {
+  const Stamp start = advance();
+  if (exhausted()) return start;
+  if (!turns_.empty()) turns_.back().length = start - turns_.back().start;
+  if (turns_.size() >= 2) {
+    Turns& run = turns_[turns_.size() - 2];
+    if (run.length == turns_.back().length &&
+        run.first_block + run.count == turns_.back().first_block) {
+      ++run.count;
+      turns_.pop_back();
+    }
+  }
+  turns_.push_back({start, kLastEpoch, block, 1});
+  return start;
+}
+
+uint64_t Timeline::block_of(Stamp stamp) const {
+  const Stamp epoch = epoch_of(stamp);
+  const Turns& run = *std::prev(std::ranges::upper_bound(turns_, epoch, {}, &Turns::start));
+  return run.first_block + (epoch - run.start) / run.length;
+}
+
+void BlockOrder::Knowledge::join(const Knowledge& other) {
+  acquired.join(other.acquired);
+  released_to_block.join(other.released_to_block);
+  released_to_device.join(other.released_to_device);
+}
+
+uint64_t BlockOrder::key(uint32_t member) const { return index_ << kMemberBits | member; }
+
+void BlockOrder::set_interval_start(Stamp start) {
+  block_.interval_start = start;
+  block_.settled_span = start - std::min(start, block_.turn_start);
+  // After another block's turn, a list of this interval may be that block's.
+  block_.full_in_interval =
+      (std::max(start, block_.turn_start) | abi::kFullList) >> abi::kFullListShift;
+}
+
+void BlockOrder::begin_block(uint64_t index, uint32_t threads) {
+  // A restart of the timeline leaves syncs that seem to lie in the future.
+  if (timeline_.now_ < block_.now) {
+    warp_synced_ = {};
+    lane_synced_.clear();
+  }
+  index_ = index;
+  begin_turn();
+  // No access gets this epoch, so a stamp with it precedes them all.
+  block_start_ = block_.now;
+  set_interval_start(block_.now = timeline_.advance());
+  common_ = {};
+  threads_.clear();
+  threads_.resize(timeline_.has_fences() ? threads : 0);
+  threads_know_more_ = false;
+}
+
+void BlockOrder::begin_turn() {
+  block_.now = block_.turn_start = timeline_.begin_turn(index_);
+  block_.launch_start = timeline_.launch_start();
+  block_.full_in_launch = (block_.launch_start | abi::kFullList) >> abi::kFullListShift;
+  set_interval_start(block_.interval_start);
+}
+
+void BlockOrder::barrier() {
+  set_interval_start(block_.now = timeline_.advance());
+  if (!std::exchange(threads_know_more_, false)) return;
+  for (Knowledge& thread : threads_) common_.join(std::exchange(thread, {}));
+}
+
+void BlockOrder::sync_lanes(uint32_t warp, uint64_t lanes, bool whole) {
+  block_.now = timeline_.advance();
+  const uint32_t first = warp * timeline_.lanes();
+  if (whole) {
+    warp_synced_[warp] = block_.now;
+  } else {
+    lane_synced_.resize(abi::kMaxBlockThreads);
+    std::array<Stamp, 32> known{};
+    for (const uint32_t lane : Lanes(lanes)) {
+      std::ranges::transform(known, lane_synced_[first + lane], known.begin(), std::ranges::max);
+      known[lane] = block_.now;
+    }
+    for (const uint32_t lane : Lanes(lanes)) lane_synced_[first + lane] = known;
+  }
+  if (!threads_know_more_) return;
+  Knowledge joined;
+  for (const uint32_t lane : Lanes(lanes)) joined.join(threads_[first + lane]);
+  for (const uint32_t lane : Lanes(lanes)) threads_[first + lane] = joined;
+}
+
+void BlockOrder::fence(uint32_t thread, bool block_scope) {
+  block_.now = timeline_.advance();
+  const uint32_t warp = thread / timeline_.lanes();
+  Knowledge& own = threads_[thread];
+  Clock known(key(thread), block_.now);
+  known.join({key(kWholeBlockMember), block_.interval_start});
+  if (warp_synced_[warp] > block_.interval_start) {
+    known.join({key(kFirstWarpMember + warp), warp_synced_[warp]});
+  }
+  for (uint32_t lane = 0; !lane_synced_.empty() && lane < 32; ++lane) {
+    const Stamp synced = lane_synced_[thread][lane];
+    if (synced > block_.interval_start) known.join({key(warp * 32 + lane), synced});
+  }
+  known.join(common_.acquired);
+  known.join(own.acquired);
+  (block_scope ? own.released_to_block : own.released_to_device).join(known);
+  threads_know_more_ = true;
+}
+
+// A flag also carries the fences of threads that the writer has synchronised with since: libraries
+// fence in every thread, meet at a barrier, and let one thread raise the flag.
+void BlockOrder::write_flag(uint32_t thread, uint64_t address, bool shared) {
+  if (threads_.empty()) return;
+  for (const Knowledge* source : {&common_, &threads_[thread]}) {
+    if (!source->released_to_device.empty()) {
+      timeline_.flags_released_[{address, shared ? index_ : kAnyBlock}].join(
+          source->released_to_device);
+    }
+    if (!source->released_to_block.empty()) {
+      timeline_.flags_released_[{address, index_}].join(source->released_to_block);
+    }
+  }
+}
+
+// The reader needs no fence of its own. Widely copied code leaves it out, and works.
+void BlockOrder::read_flag(uint32_t thread, uint64_t address) {
+  if (threads_.empty()) return;
+  for (const uint64_t scope : {kAnyBlock, index_}) {
+    const auto found = timeline_.flags_released_.find({address, scope});
+    if (found == timeline_.flags_released_.end()) continue;
+    threads_[thread].acquired.join(found->second);
+    threads_know_more_ = true;
+  }
+}
+
+bool BlockOrder::is_own_block(Stamp stamp) const {
+  const Stamp epoch = epoch_of(stamp);
+  if (epoch >= block_.turn_start) return true;
+  return epoch >= std::max(block_start_, block_.launch_start + abi::kEpoch) &&
+         timeline_.block_of(stamp) == index_;
+}
+
+bool BlockOrder::precedes(Stamp stamp, uint32_t thread) const {
+  const Stamp epoch = epoch_of(stamp);
+  if (epoch < block_.launch_start || timeline_.exhausted()) return true;
+  const uint32_t other = thread_of(stamp);
+  const uint32_t warp = other >> std::countr_zero(timeline_.lanes());
+  if (is_own_block(stamp)) {
+    if (other == thread || epoch < block_.interval_start) return true;
+    if (warp == thread >> std::countr_zero(timeline_.lanes())) {
+      if (epoch < warp_synced_[warp]) return true;
+      if (!lane_synced_.empty() && epoch < lane_synced_[thread][other % 32]) return true;
+    }
+  }
+  if (threads_.empty()) return false;
+  for (const Clock* clock : {&common_.acquired, &threads_[thread].acquired}) {
+    if (clock->empty()) continue;
+    const uint64_t block = timeline_.block_of(stamp) << kMemberBits;
+    for (const uint32_t member : {kWholeBlockMember, kFirstWarpMember + warp, other}) {
+      if (epoch < clock->at(block | member)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,109 @@
+// Happens-before within one launch: barriers, warp syncs, and fences paired with atomic flags.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "abi/block.hpp"
+#include "device/checks/clock.hpp"
+
+namespace warpfuzz::device {
+
+constexpr uint32_t thread_of(abi::Stamp stamp) {
+  return (stamp & abi::kThreadMask) >> abi::kThreadShift;
+}
+constexpr abi::Stamp epoch_of(abi::Stamp stamp) {
+  return stamp & ~abi::kMarks & ~(abi::kEpoch - 1);
+}
+
+// What the blocks of a launch have in common. Blocks take turns, and no epoch spans two turns.
+class Timeline {
+ public:
+  // True when the epochs are running out. Every cell must then forget its history before restart().
+  bool worn() const;
+  void restart() { now_ = abi::kEpoch; }
+
+  void begin_launch(uint32_t lanes, uint64_t kernel_flags);
+  abi::Stamp launch_start() const { return launch_start_; }
+  // The epochs ran out in this launch, so that order can no longer be told.
+  bool exhausted() const;
+  // The linear index of the block that left `stamp` in this launch.
+  uint64_t block_of(abi::Stamp stamp) const;
+
+  uint32_t lanes() const { return lanes_; }
+  bool has_fences() const { return (flags_ & abi::kHasFences) != 0; }
+  bool has_warp_ordering() const { return (flags_ & abi::kHasWarpOrdering) != 0; }
+
+ private:
+  friend class BlockOrder;
+
+  // Turns of equal length by consecutive blocks, which is all that most launches have.
+  struct Turns {
+    abi::Stamp start;
+    abi::Stamp length;
+    uint64_t first_block;
+    uint64_t count;
+  };
+
+  abi::Stamp advance();
+  abi::Stamp begin_turn(uint64_t block);
+
+  abi::Stamp now_ = abi::kEpoch;
+  abi::Stamp launch_start_ = abi::kEpoch;
+  uint32_t lanes_ = 0;
+  uint64_t flags_ = 0;
+  std::vector<Turns> turns_;
+  // What has been released through each address, to one block or to kAnyBlock.
+  std::map<std::pair<uint64_t, uint64_t>, Clock> flags_released_;
+};
+
+// What the threads of one block know to have happened. It keeps the epochs in abi::Block current.
+class BlockOrder {
+ public:
+  BlockOrder(Timeline& timeline, abi::Block& block) : timeline_(timeline), block_(block) {}
+
+  void begin_block(uint64_t index, uint32_t threads);
+  // Another block has run since this one did.
+  void begin_turn();
+  void barrier();
+  // Orders the `lanes` of a warp. With `whole`, that is all of them, the finished ones too.
+  void sync_lanes(uint32_t warp, uint64_t lanes, bool whole);
+  void fence(uint32_t thread, bool block_scope);
+  void write_flag(uint32_t thread, uint64_t address, bool shared);
+  void read_flag(uint32_t thread, uint64_t address);
+
+  // Whether the access that left `stamp` happens before what `thread` does next.
+  bool precedes(abi::Stamp stamp, uint32_t thread) const;
+  bool is_own_block(abi::Stamp stamp) const;
+  abi::Stamp block_start() const { return block_start_; }
+  const Timeline& timeline() const { return timeline_; }
+
+ private:
+  // Only kernels with fences need these.
+  struct Knowledge {
+    Clock acquired;
+    Clock released_to_block;
+    Clock released_to_device;
+
+    void join(const Knowledge& other);
+  };
+
+  void set_interval_start(abi::Stamp start);
+  uint64_t key(uint32_t member) const;
+
+  Timeline& timeline_;
+  abi::Block& block_;
+  uint64_t index_ = 0;
+  abi::Stamp block_start_ = 0;
+  // Epochs of the last syncs: of each whole warp, and of each lane as each thread knows it.
+  // Those left by an earlier block are older than any access of this one, so they may stay.
+  std::array<abi::Stamp, abi::kMaxWarps> warp_synced_{};
+  std::vector<std::array<abi::Stamp, 32>> lane_synced_;
+  Knowledge common_;
+  std::vector<Knowledge> threads_;
+  bool threads_know_more_ = false;
+};
+
+}  // namespace warpfuzz::device

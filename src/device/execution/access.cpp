@@ -1,0 +1,232 @@
+// Loads and stores in full, for whatever the compiled fast paths could not settle.
+#include <algorithm>
+#include <cstring>
+
+#include "abi/block.hpp"
+#include "device/checks/bounds.hpp"
+#include "device/checks/races.hpp"
+#include "device/checks/unwritten.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+using abi::Cell;
+using abi::Loaded;
+using abi::Taint;
+
+// The widest load or store. The compiler cuts wider ones into pieces.
+constexpr uint64_t kPieceBytes = 8;
+
+Taint fresh_taint(const Request& request, uint64_t slot, uint64_t bytes) {
+  return abi::taint_origin(slot, request.at.site) | abi::byte_mask(bytes);
+}
+
+// What a read yields that was reported and did not end the run.
+Loaded refused(const Request& request) { return {0, fresh_taint(request, 0, request.bytes)}; }
+
+Loaded load_local(const Block& block, uint64_t position, uint64_t bytes) {
+  Loaded loaded{};
+  std::memcpy(&loaded.value, block.locals + position, bytes);
+  for (uint64_t at = position, count = 0; at < position + bytes; at += count) {
+    count = std::min(4 - at % 4, position + bytes - at);
+    loaded.taint = abi::merge_taints(
+        loaded.taint, abi::move_taint(block.local_taints[at / 4], at % 4, count, at - position));
+  }
+  return loaded;
+}
+
+void store_local(Block& block, uint64_t position, uint64_t bytes, const Loaded& stored) {
+  std::memcpy(block.locals + position, &stored.value, bytes);
+  for (uint64_t at = position, count = 0; at < position + bytes; at += count) {
+    count = std::min(4 - at % 4, position + bytes - at);
+    Taint& word = block.local_taints[at / 4];
+    word = abi::merge_taints(abi::move_taint(stored.taint, at - position, count, at % 4),
+                             word & ~(abi::byte_mask(count) << at % 4));
+  }
+}
+
+// Readies the cells of an access. False if any is guarded.
+bool open_cells(const Request& request, const Place& place) {
+  Storage& storage = *place.object->storage;
+  storage.prepare(place.offset, request.bytes);
+  const bool shared = place.object->kind == ObjectKind::kShared;
+  for (Cell* cell = storage.cell_at(place.offset);
+       cell != storage.cell_at(place.offset + request.bytes); ++cell) {
+    if (cell->write == kGuarded) {
+      report_guarded(request, *place.object);
+      return false;
+    }
+    // What an earlier block left in shared memory is unwritten.
+    if (shared && epoch_of(cell->write) < request.at.block.order.block_start()) {
+      cell->write = abi::kBlank;
+    }
+  }
+  return true;
+}
+
+// An atomic write leaves Cell::write to the last plain one, and only says that the cell is written.
+abi::Stamp written_stamp(const Request& request, const Object& object) {
+  if (object.kind != ObjectKind::kShared) return abi::kHostWritten;
+  return request.at.block.order.block_start();
+}
+
+bool takes_part_in_races(const Object& object) {
+  return object.kind < ObjectKind::kArguments || object.kind == ObjectKind::kShared;
+}
+
+Loaded load(const Request& request, const Place& place) {
+  Block& block = request.at.block;
+  if (place.object == nullptr) return load_local(block, place.offset, request.bytes);
+  if (!open_cells(request, place)) return refused(request);
+
+  const Object& object = *place.object;
+  Storage& storage = *place.object->storage;
+  const AccessKind kind = kind_of_access(request.access, object);
+  const unsigned granule = 1U << storage.granule_log();
+  Loaded loaded{};
+  std::memcpy(&loaded.value, storage.data() + place.offset, request.bytes);
+  for (unsigned at = 0; at < request.bytes; at += granule) {
+    Cell& cell = *storage.cell_at(place.offset + at);
+    const bool tainted = (cell.write & abi::kTainted) != 0;
+    if (tainted && !object.is_global()) {
+      loaded.taint =
+          abi::merge_taints(loaded.taint, (storage.taint_at(place.offset + at) & ~abi::kTaintMask) |
+                                              abi::byte_mask(granule) << at);
+    } else if (tainted || (cell.write & ~abi::kMarks) == abi::kBlank) {
+      loaded.taint = abi::merge_taints(
+          loaded.taint, abi::move_taint(fresh_taint(request, abi::slot_of(object.start), granule),
+                                        0, granule, at));
+      // Zeros, so that a case does not depend on what ran before it.
+      if (!tainted) std::memset(reinterpret_cast<std::byte*>(&loaded.value) + at, 0, granule);
+    }
+    // The write that follows stands in for the read of an update.
+    if (takes_part_in_races(object) && (request.access & abi::kUpdate) == 0) {
+      check_race(request, object, cell, kind, false);
+    }
+  }
+  if (is_atomic(kind)) block.order.read_flag(request.at.thread, request.address);
+  if ((request.access & (abi::kAtomic | abi::kVolatile)) != 0) {
+    // Any odd multiplier would do. This one is 2^64 over the golden ratio.
+    block.polled = (block.polled ^ request.address ^ loaded.value) * 0x9e3779b97f4a7c15 + 1;
+    ++block.polls;
+  }
+  return loaded;
+}
+
+// Gives each cell bytes that are all written or all unwritten.
+void split_cells_by_taint(Storage& storage, const Place& place, uint64_t bytes, Taint taint) {
+  for (unsigned at = 1; at < bytes; ++at) {
+    if (((taint >> at ^ taint >> (at - 1)) & 1) != 0)
+      storage.prepare(place.offset + at, bytes - at);
+  }
+}
+
+void store(const Request& request, const Place& place, Loaded stored) {
+  Block& block = request.at.block;
+  if (place.object == nullptr) return store_local(block, place.offset, request.bytes, stored);
+  const Object& object = *place.object;
+  Storage& storage = *place.object->storage;
+  stored.taint = abi::move_taint(stored.taint, 0, request.bytes, 0);
+  if (abi::is_tainted(stored.taint)) {
+    const bool computed = (stored.taint & abi::kComputed) != 0;
+    if (object.is_global() && computed)
+      report_unwritten_use(request.at, stored.taint, abi::Use::kStore);
+    // The host's own writes to mapped memory cannot be seen, so that always counts as written.
+    if ((object.is_global() && computed) || abi::slot_of(object.start) < abi::kHostSlots)
+      stored.taint = 0;
+    split_cells_by_taint(storage, place, request.bytes, stored.taint);
+  }
+  if (!open_cells(request, place)) return;
+
+  const AccessKind kind = kind_of_access(request.access, object);
+  const unsigned granule = 1U << storage.granule_log();
+  std::byte* data = storage.data() + place.offset;
+  const bool same_value = std::memcmp(data, &stored.value, request.bytes) == 0;
+  for (unsigned at = 0; at < request.bytes; at += granule) {
+    Cell& cell = *storage.cell_at(place.offset + at);
+    if (takes_part_in_races(object)) check_race(request, object, cell, kind, same_value);
+    if ((cell.write & ~abi::kMarks) == abi::kBlank) {
+      cell.write = (cell.write & abi::kMarks) | written_stamp(request, object);
+    }
+    cell.write &= ~abi::kTainted;
+    if ((stored.taint >> at & 1) == 0) continue;
+    cell.write |= abi::kTainted;
+    if (!object.is_global()) storage.taint_at(place.offset + at) = stored.taint;
+  }
+  std::memcpy(data, &stored.value, request.bytes);
+  if (is_atomic(kind))
+    block.order.write_flag(request.at.thread, request.address, !object.is_global());
+  if (!same_value && (request.access & (abi::kAtomic | abi::kVolatile)) != 0)
+    ++block.launch->flag_changes;
+}
+
+// Calls visit(offset, bytes) for the pieces of a range, each as wide as the alignment of `edges`
+// allows.
+template <class Visit>
+void for_each_piece(uint64_t edges, uint64_t bytes, bool backwards, Visit visit) {
+  const uint64_t width = uint64_t{1} << std::countr_zero(edges | bytes | kPieceBytes);
+  for (uint64_t done = 0; done < bytes; done += width)
+    visit(backwards ? bytes - width - done : done, width);
+}
+
+Request piece_of(const Request& whole, uint64_t offset, uint64_t bytes) {
+  return {whole.at, whole.access, whole.base, whole.address + offset, bytes};
+}
+
+Request make_request(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
+                     uint64_t address, uint64_t bytes) {
+  return {{block_of(block), thread, access & abi::kSiteMask}, access, base, address, bytes};
+}
+
+}  // namespace
+}  // namespace warpfuzz::device
+
+using namespace warpfuzz;
+using namespace warpfuzz::device;
+
+Loaded __wf_load(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
+                 uint64_t address, uint64_t bytes) {
+  const Request request = make_request(block, thread, access, base, address, bytes);
+  const std::optional<Place> place = resolve(request);
+  return place ? load(request, *place) : refused(request);
+}
+
+void __wf_store(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
+                uint64_t address, uint64_t bytes, uint64_t value, Taint taint) {
+  const Request request = make_request(block, thread, access, base, address, bytes);
+  if (const std::optional<Place> place = resolve(request)) store(request, *place, {value, taint});
+}
+
+void __wf_probe(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
+                uint64_t address, uint64_t bytes) {
+  if (bytes != 0) resolve(make_request(block, thread, access, base, address, bytes));
+}
+
+void __wf_copy(abi::Block* block, uint32_t thread, uint32_t site, uint64_t to_base, uint64_t to,
+               uint64_t from_base, uint64_t from, uint64_t bytes) {
+  if (bytes == 0) return;
+  const Request reading = make_request(block, thread, site, from_base, from, bytes);
+  const Request writing = make_request(block, thread, site | abi::kWrite, to_base, to, bytes);
+  const std::optional<Place> source = resolve(reading);
+  const std::optional<Place> target = resolve(writing);
+  if (!target) return;
+  for_each_piece(
+      to | from, bytes, to > from && to - from < bytes, [&](uint64_t offset, uint64_t width) {
+        const Request read = piece_of(reading, offset, width);
+        store(piece_of(writing, offset, width), {target->object, target->offset + offset},
+              source ? load(read, {source->object, source->offset + offset}) : refused(read));
+      });
+}
+
+void __wf_set(abi::Block* block, uint32_t thread, uint32_t site, uint64_t base, uint64_t address,
+              uint64_t bytes, uint64_t value, Taint taint) {
+  if (bytes == 0) return;
+  const Request writing = make_request(block, thread, site | abi::kWrite, base, address, bytes);
+  const std::optional<Place> target = resolve(writing);
+  if (!target) return;
+  const Loaded stored{(value & 0xff) * 0x0101010101010101,
+                      abi::is_tainted(taint) ? taint | abi::kTaintMask : 0};
+  for_each_piece(address, bytes, false, [&](uint64_t offset, uint64_t width) {
+    store(piece_of(writing, offset, width), {target->object, target->offset + offset}, stored);
+  });
+}

@@ -1,0 +1,98 @@
+// What compiled code asks of the virtual GPU besides memory: calls, failures and fibers.
+#include <algorithm>
+#include <string>
+
+#include "abi/block.hpp"
+#include "device/execution/source.hpp"
+#include "device/execution/thread.hpp"
+#include "device/memory.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+// Far more than the kilobyte or so of stack that a GPU gives each thread would allow.
+constexpr size_t kMaxCallDepth = 2048;
+
+ThreadAt service_caller() {
+  Block& block = running_block();
+  return {block, block.thread, block.site};
+}
+
+std::string read_string(uint64_t address) {
+  const Object* object = objects().find(address);
+  if (object == nullptr || !object->storage || !object->contains(address, 0)) return {};
+  std::string text(object->start + object->bytes - address, '\0');
+  object->storage->read(address - object->start, text.size(),
+                        reinterpret_cast<std::byte*>(text.data()));
+  text.resize(std::min(text.size(), text.find('\0')));
+  return text;
+}
+
+// For findings that a thread cannot go on from.
+[[noreturn]] void fail(const ThreadAt& at, FindingKind kind, uint64_t address, std::string&& what) {
+  at.raise(kind, [&] { return Finding{{}, address, std::move(what) + " in " + at.name()}; });
+  std::string().swap(what);
+  at.block.launch->abandoned = true;
+  at.block.abandon();
+}
+
+}  // namespace
+}  // namespace warpfuzz::device
+
+using namespace warpfuzz;
+using namespace warpfuzz::device;
+
+abi::Block* __wf_running_block() { return &running_block(); }
+
+void __wf_enter(abi::Block* running, uint32_t thread, uint32_t site, const void* callee,
+                bool indirect) {
+  Block& block = block_of(running);
+  const auto& functions = block.kernel().module->functions;
+  if (indirect && std::ranges::find(functions, callee) == functions.end()) {
+    fail({block, thread, site}, FindingKind::kInvalidPointer, reinterpret_cast<uint64_t>(callee),
+         "CALL through a pointer that is not a device function of this module");
+  }
+  block.calls.resize(block.launch->threads);
+  if (block.calls[thread].size() == kMaxCallDepth) {
+    block.calls[thread].resize(1);  // The report would repeat the same few frames.
+    fail({block, thread, site}, FindingKind::kLocalBufferOverflow, 0,
+         "The stack overflows, with calls " + std::to_string(kMaxCallDepth) + " deep");
+  }
+  block.calls[thread].push_back({site});
+  block.thread = thread;
+}
+
+void __wf_leave(abi::Block* running, uint32_t thread) {
+  std::vector<Call>& calls = block_of(running).calls[thread];
+  for (Object* local : calls.back().locals) objects().destroy(*local);
+  calls.pop_back();
+}
+
+uint64_t __wf_allocate_local(abi::Block* running, uint32_t thread, const char* name,
+                             uint64_t bytes) {
+  Object& local = objects().create(ObjectKind::kLocal, bytes, name);
+  block_of(running).calls[thread].back().locals.push_back(&local);
+  return local.start;
+}
+
+void __wf_suspend(abi::Block* running, uint32_t thread, uint32_t point) {
+  running->point[thread] = point;
+  block_of(running).fibers.suspend(thread);
+}
+
+void __wf_out_of_steps(abi::Block* running, uint32_t thread, uint32_t site) {
+  fail({block_of(running), thread, site}, FindingKind::kHang, 0,
+       "The block has spent its " + std::to_string(options().step_budget) +
+           " steps (step_budget= changes that) and is still running");
+}
+
+void __wf_service_assert_fail(uint64_t message, uint64_t /*file*/, uint32_t /*line*/) {
+  fail(service_caller(), FindingKind::kDeviceAssert, 0,
+       message == 0 ? "Trap" : "Assertion `" + read_string(message) + "` failed");
+}
+
+void __wf_service_unsupported(uint64_t feature) {
+  const ThreadAt at = service_caller();
+  report_deferred(*at.block.launch);
+  unsupported(read_string(feature), at.stack());
+}

@@ -1,0 +1,46 @@
+#include "device/execution/coverage.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "abi/block.hpp"
+
+extern "C" {
+[[gnu::weak]] void __sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end);
+[[gnu::weak]] void __sanitizer_cov_pcs_init(const uintptr_t* begin, const uintptr_t* end);
+[[gnu::weak]] void __sanitizer_cov_trace_cmp4(uint32_t a, uint32_t b);
+[[gnu::weak]] void __sanitizer_cov_trace_cmp8(uint64_t a, uint64_t b);
+[[gnu::weak]] void __sanitizer_cov_trace_const_cmp4(uint32_t a, uint32_t b);
+[[gnu::weak]] void __sanitizer_cov_trace_const_cmp8(uint64_t a, uint64_t b);
+}
+
+namespace warpfuzz::device {
+
+// libFuzzer refuses counters without a table of as many program counters, each with its flags.
+void register_counters(const abi::Module& module) {
+  if (module.counters.size == 0 || __sanitizer_cov_8bit_counters_init == nullptr) return;
+  static auto& tables = *new std::vector<std::vector<uintptr_t>>;
+  std::vector<uintptr_t>& table = tables.emplace_back(2 * module.counters.size);
+  for (uint64_t i = 0; i < module.counters.size; ++i) {
+    table[2 * i] = reinterpret_cast<uintptr_t>(&module.counters[i]);
+  }
+  __sanitizer_cov_8bit_counters_init(module.counters.begin(), module.counters.end());
+  if (__sanitizer_cov_pcs_init != nullptr) {
+    __sanitizer_cov_pcs_init(table.data(), table.data() + table.size());
+  }
+}
+
+void renew_comparison_traces(const abi::Module& module) {
+  constexpr uint8_t kTracesPerLaunch = 2;
+  std::ranges::fill(module.traces_left, kTracesPerLaunch);
+}
+
+}  // namespace warpfuzz::device
+
+void __wf_trace_comparison(uint64_t a, uint64_t b, uint32_t bytes, bool a_is_constant) {
+  const auto narrow = a_is_constant ? __sanitizer_cov_trace_const_cmp4 : __sanitizer_cov_trace_cmp4;
+  const auto wide = a_is_constant ? __sanitizer_cov_trace_const_cmp8 : __sanitizer_cov_trace_cmp8;
+  if (bytes == 8 && wide != nullptr) wide(a, b);
+  if (bytes < 8 && narrow != nullptr) narrow(a, b);
+}

@@ -1,0 +1,157 @@
+#include "device/execution/grid.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "device/checks/divergence.hpp"
+#include "device/execution/schedule.hpp"
+#include "device/execution/turn.hpp"
+#include "device/options.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+// GPUs start blocks roughly in order, and look-back scans rely on it. So a seed reorders them only
+// within a window that any target can hold at once.
+constexpr uint64_t kReorderWindow = 16;
+// Passes without a change after which lanes in lockstep may pass those that spin.
+constexpr uint64_t kPatientPasses = 64;
+// A read in a waiting loop counts as this many steps, as it takes about that much longer.
+constexpr uint64_t kStepsPerPoll = 256;
+// Blocks kept for later launches. Most launches need one.
+constexpr size_t kSpareBlocks = 32;
+
+std::vector<std::unique_ptr<Block>>& spare_blocks() {
+  static auto& blocks = *new std::vector<std::unique_ptr<Block>>;
+  return blocks;
+}
+
+class Grid {
+ public:
+  explicit Grid(Launch& launch)
+      : launch_(launch), limit_(resident_limit(launch.target, launch.threads)) {}
+  ~Grid();
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+
+  void run();
+
+ private:
+  struct Resident {
+    std::unique_ptr<Block> block;
+    TurnEnd state;
+  };
+
+  uint64_t block_at(uint64_t position) const;
+  bool can_admit() const { return started_ < launch_.blocks && residents_.size() < limit_; }
+  void admit();
+  // Gives every resident block a turn. Returns whether any did more than wait.
+  bool pass(bool overtake);
+  void open_grid_barrier();
+
+  Launch& launch_;
+  uint64_t limit_;
+  uint64_t started_ = 0;
+  uint64_t idle_polls_ = 0;
+  std::vector<Resident> residents_;
+  std::vector<std::unique_ptr<Block>> idle_;  // Attached to this launch.
+};
+
+Grid::~Grid() {
+  for (Resident& resident : residents_) idle_.push_back(std::move(resident.block));
+  for (auto& block : idle_) {
+    block->detach();
+    if (spare_blocks().size() < kSpareBlocks) spare_blocks().push_back(std::move(block));
+  }
+}
+
+uint64_t Grid::block_at(uint64_t position) const {
+  const uint64_t window = position / kReorderWindow * kReorderWindow;
+  const Rotation order(options().schedule, window,
+                       std::min(kReorderWindow, launch_.blocks - window));
+  return window + order[position - window];
+}
+
+void Grid::admit() {
+  if (idle_.empty()) {
+    if (spare_blocks().empty())
+      spare_blocks().push_back(std::make_unique<Block>(launch_.detector.timeline));
+    idle_.push_back(std::move(spare_blocks().back()));
+    spare_blocks().pop_back();
+    idle_.back()->attach(launch_);
+  }
+  if (residents_.empty()) launch_.detector.shared.clear();
+  Block& block = *idle_.back();
+  block.begin(block_at(started_++));
+  const TurnEnd state = take_turn(block, false);
+  if (state == TurnEnd::kFinished) return;
+  residents_.push_back({std::move(idle_.back()), state});
+  idle_.pop_back();
+}
+
+bool Grid::pass(bool overtake) {
+  const uint64_t changes = launch_.flag_changes;
+  bool progress = false;
+  for (Resident& resident : residents_) {
+    if (resident.state == TurnEnd::kAtGridBarrier || launch_.abandoned) continue;
+    Block& block = *resident.block;
+    if (&block != &running_block() || block.past_grid_barrier) block.order.begin_turn();
+    block.polls = 0;
+    resident.state = take_turn(block, overtake);
+    idle_polls_ += block.polls;
+    progress |= resident.state != TurnEnd::kWaiting;
+    if (resident.state == TurnEnd::kFinished) idle_.push_back(std::move(resident.block));
+  }
+  std::erase_if(residents_, [](const Resident& resident) { return resident.block == nullptr; });
+  return progress || launch_.flag_changes != changes;
+}
+
+// It orders everything, as the end of a launch does.
+void Grid::open_grid_barrier() {
+  launch_.detector.timeline.begin_launch(launch_.target.lanes, launch_.kernel.flags);
+  launch_.detector.global.clear();
+  for (Resident& resident : residents_) {
+    resident.block->past_grid_barrier = true;
+    resident.state = TurnEnd::kBusy;
+  }
+}
+
+void Grid::run() {
+  uint64_t idle_passes = 0;
+  while (!launch_.abandoned && (started_ < launch_.blocks || !residents_.empty())) {
+    // Doubling keeps the passes few when every block waits for all the others.
+    const uint64_t before = started_;
+    for (uint64_t wanted = residents_.size() + 1; wanted > 0 && can_admit() && !launch_.abandoned;
+         --wanted)
+      admit();
+    if (residents_.empty()) continue;
+
+    const auto moving = std::ranges::find_if(residents_, [](const Resident& resident) {
+      return resident.state != TurnEnd::kAtGridBarrier;
+    });
+    if (moving == residents_.end() && started_ == launch_.blocks) {
+      open_grid_barrier();
+    } else if (moving == residents_.end() && !can_admit()) {
+      report_hang(*residents_[0].block, "for blocks that do not fit on the GPU beside it");
+    } else if (idle_polls_ * kStepsPerPoll > options().step_budget && moving != residents_.end()) {
+      report_hang(*moving->block, "for a change that no running thread makes");
+    }
+    if (pass(idle_passes >= kPatientPasses) || started_ != before) {
+      idle_passes = idle_polls_ = 0;
+    } else {
+      ++idle_passes;
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t resident_limit(const abi::Target& target, uint32_t threads) {
+  constexpr uint32_t kBlocksPerMultiprocessor = 32;
+  return uint64_t{target.multiprocessors} *
+         std::min(kBlocksPerMultiprocessor, target.threads_per_multiprocessor / threads);
+}
+
+void run_grid(Launch& launch) { Grid(launch).run(); }
+
+}  // namespace warpfuzz::device

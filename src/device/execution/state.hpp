@@ -1,0 +1,104 @@
+// The state of the launch that is running and of its resident blocks.
+#pragma once
+
+#include <array>
+#include <csetjmp>
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "abi/block.hpp"
+#include "device/checks/history.hpp"
+#include "device/checks/ordering.hpp"
+#include "device/execution/fiber.hpp"
+#include "device/finding.hpp"
+#include "device/launch.hpp"
+#include "device/memory/objects.hpp"
+
+namespace warpfuzz::device {
+
+// What outlives launches, so that a launch allocates nothing.
+struct Detector {
+  Timeline timeline;
+  History global{false};
+  History shared{true};
+};
+
+struct Launch {
+  const abi::Kernel& kernel;
+  const LaunchConfig& config;
+  const abi::Target& target;
+  Detector& detector;
+  Object& arguments;
+  uint32_t threads;  // In each block.
+  uint64_t blocks;
+
+  std::set<std::tuple<FindingKind, uint32_t, uint32_t>> raised;  // Kinds and their two sites.
+  // Uses of unwritten values. They wait for the launch's end, as a race may turn out to be the
+  // cause.
+  std::vector<Finding> deferred;
+  uint64_t flag_changes = 0;  // Atomic and volatile writes that changed a value.
+  bool abandoned = false;     // After a hang or a failed assert that did not end the run.
+};
+
+// A call that was not inlined.
+struct Call {
+  uint32_t site;
+  std::vector<Object*> locals;
+};
+
+struct Block : abi::Block {
+  explicit Block(Timeline& timeline) : abi::Block{}, order(timeline, *this) {}
+
+  // Gives the block the memory and geometry that every block of `launch` needs.
+  void attach(Launch& launch);
+  void detach();
+  // Puts every thread at the start of the kernel.
+  void begin(uint64_t index);
+  // Makes this the block that shared addresses and services refer to.
+  void activate();
+
+  const abi::Kernel& kernel() const { return launch->kernel; }
+  const abi::StopPoint& stop_of(uint32_t thread) const { return kernel().points[point[thread]]; }
+  uint32_t lanes() const { return launch->target.lanes; }
+  uint32_t warps() const { return (launch->threads + lanes() - 1) / lanes(); }
+
+  // Runs threads [begin, end), which wait at one point, until each stops again.
+  void run(uint32_t begin, uint32_t end);
+  // Leaves the block's code at once, from any depth, and ends its turn.
+  [[noreturn]] void abandon();
+
+  Launch* launch = nullptr;
+  uint64_t index = 0;
+  BlockOrder order;
+  std::vector<std::unique_ptr<Object>> shared;
+  std::vector<std::vector<Call>> calls;  // For each thread, once any makes one.
+  Fibers fibers;
+  std::array<uint32_t, 16> named_arrivals{};  // Threads that did not wait at each named barrier.
+  // What the atomic and volatile reads of this round saw. A block that sees the same twice is
+  // waiting.
+  uint64_t polled = 0;
+  uint64_t polled_before = 0;
+  uint64_t polls = 0;
+  bool past_grid_barrier = false;  // It has opened since the block's last turn.
+  std::jmp_buf turn_end{};
+
+ private:
+  void drop_calls();
+
+  Buffer frame_;
+  Buffer locals_;
+  Buffer local_taints_;
+};
+
+// The block whose turn it is. Only valid during a launch.
+Block& running_block();
+
+inline Block& block_of(abi::Block* block) { return *static_cast<Block*>(block); }
+
+// The coordinates of the item with a linear `index` in a box of `size`.
+std::array<uint32_t, 3> unflatten(uint64_t index, const std::array<uint32_t, 3>& size);
+
+}  // namespace warpfuzz::device

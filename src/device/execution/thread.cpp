@@ -1,0 +1,62 @@
+#include "device/execution/thread.hpp"
+
+#include <ranges>
+#include <utility>
+
+#include "device/execution/source.hpp"
+#include "device/host_stack.hpp"
+
+namespace warpfuzz::device {
+
+std::string thread_name(const Launch& launch, uint64_t block, uint32_t thread) {
+  return "thread " + coordinates(unflatten(thread, launch.config.block)) + " of block " +
+         coordinates(unflatten(block, launch.config.grid));
+}
+
+Note launch_note(const abi::Kernel& kernel, const LaunchConfig& config) {
+  std::string text = "in the launch of " + qualified_name(demangle(kernel.name)) + " with grid " +
+                     coordinates(config.grid) + " and block " + coordinates(config.block);
+  if (config.dynamic_shared_bytes != 0) {
+    text +=
+        " and " + std::to_string(config.dynamic_shared_bytes) + " bytes of dynamic shared memory";
+  }
+  return {text, current_host_stack()};
+}
+
+void report_deferred(Launch& launch) {
+  for (Finding& finding : std::exchange(launch.deferred, {})) report(std::move(finding));
+}
+
+std::string ThreadAt::name() const { return thread_name(*block.launch, block.index, thread); }
+
+Stack ThreadAt::stack() const {
+  const abi::Module& module = *block.kernel().module;
+  Stack stack = stack_of(module, site);
+  if (!block.calls.empty()) {
+    for (const Call& call : std::views::reverse(block.calls[thread])) {
+      const Stack caller = stack_of(module, call.site);
+      stack.insert(stack.end(), caller.begin(), caller.end());
+    }
+  }
+  return stack.empty() ? stack_of(module, block.kernel().site) : stack;
+}
+
+bool ThreadAt::is_new(FindingKind kind, uint32_t other_site) const {
+  return options().checks(kind) && block.launch->raised.emplace(kind, site, other_site).second;
+}
+
+void ThreadAt::raise_new(FindingKind kind, Finding finding) const {
+  Launch& launch = *block.launch;
+  finding.kind = kind;
+  finding.stack = stack();
+  finding.notes.push_back(launch_note(launch.kernel, launch.config));
+  if (kind == FindingKind::kUninitializedRead) {
+    launch.deferred.push_back(std::move(finding));
+    return;
+  }
+  // Anything but a race may be the consequence of an unwritten value.
+  if (kind != FindingKind::kSharedRace && kind != FindingKind::kGlobalRace) report_deferred(launch);
+  report(std::move(finding));
+}
+
+}  // namespace warpfuzz::device

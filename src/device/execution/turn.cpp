@@ -1,0 +1,171 @@
+#include "device/execution/turn.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "device/checks/divergence.hpp"
+#include "device/execution/lanes.hpp"
+#include "device/execution/schedule.hpp"
+#include "device/execution/warp.hpp"
+#include "device/options.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+using abi::StopKind;
+
+// A block that is only busy lets others in this seldom, as every resident block takes memory.
+constexpr uint32_t kBusyRounds = 1 << 14;
+
+bool is_together(const Block& block) {
+  return std::memcmp(block.point, block.point + 1,
+                     (block.launch->threads - 1) * sizeof(uint16_t)) == 0;
+}
+
+Rotation warp_order(const Block& block) {
+  return {options().schedule, block.index ^ static_cast<uint64_t>(block.steps), block.warps()};
+}
+
+void run_live_threads(Block& block, bool together) {
+  if (together && options().schedule == 0) return block.run(0, block.launch->threads);
+  const Rotation order = warp_order(block);
+  for (uint32_t i = 0; i < block.warps(); ++i)
+    run_lanes(block, order[i], live_lanes(block, order[i]));
+}
+
+void count_votes(Block& block) {
+  block.barrier_votes = block.barrier_arrivals = 0;
+  for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
+    if (block.stop_of(thread).kind != StopKind::kBarrierVote) continue;
+    ++block.barrier_arrivals;
+    block.barrier_votes += block.offered[thread] != 0;
+  }
+}
+
+// A thread offers its barrier's number, how many threads that takes, and whether it waits.
+struct NamedBarrier {
+  explicit NamedBarrier(uint64_t offer)
+      : id(offer & 15), threads(offer >> 8 & 0xffff), waits((offer >> 32) != 0) {}
+  uint32_t id;
+  uint32_t threads;
+  bool waits;
+};
+
+// Opening one orders the whole block. That can miss a race with a thread that took no part.
+bool open_named_barriers(Block& block) {
+  std::array<std::array<uint64_t, abi::kMaxWarps>, 16> waiting{};
+  std::array<uint32_t, 16> arrived = {};
+  std::array<uint32_t, 16> needed{};
+  uint32_t live = 0;
+  bool progress = false;
+  for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
+    live += block.point[thread] != abi::kFinishedPoint;
+    if (block.stop_of(thread).kind != StopKind::kNamedBarrier) continue;
+    const NamedBarrier barrier(block.offered[thread]);
+    if (barrier.waits) {
+      waiting[barrier.id][thread / block.lanes()] |= uint64_t{1} << thread % block.lanes();
+      ++arrived[barrier.id];
+      needed[barrier.id] = barrier.threads;
+    } else {
+      ++block.named_arrivals[barrier.id];
+      block.run(thread, thread + 1);
+      progress = true;
+    }
+  }
+  for (uint32_t id = 0; id < 16; ++id) {
+    if (arrived[id] == 0) continue;
+    // Arrivals count by whole warps.
+    uint32_t present = block.named_arrivals[id];
+    for (const uint64_t lanes : waiting[id]) present += lanes != 0 ? block.lanes() : 0;
+    if (needed[id] == 0 ? arrived[id] < live : present < needed[id]) continue;
+    block.named_arrivals[id] = needed[id] == 0 || present < needed[id]
+                                   ? 0
+                                   : std::min(block.named_arrivals[id], present - needed[id]);
+    block.order.barrier();
+    for (uint32_t warp = 0; warp < block.warps(); ++warp) run_lanes(block, warp, waiting[id][warp]);
+    progress = true;
+  }
+  return progress;
+}
+
+// The kinds of point that the block's threads wait at, as bits.
+uint32_t kinds_present(const Block& block) {
+  uint32_t kinds = 0;
+  for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+    for (uint64_t lanes = live_lanes(block, warp); lanes != 0;) {
+      const uint32_t thread = warp * block.lanes() + *Lanes(lanes);
+      kinds |= 1U << static_cast<unsigned>(block.stop_of(thread).kind);
+      lanes &= ~lanes_at(block, warp, block.point[thread]);
+    }
+  }
+  return kinds;
+}
+
+constexpr uint32_t bit(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
+
+void open_barrier(Block& block, uint32_t kinds, bool together) {
+  if (!together) check_barrier_divergence(block);
+  if ((kinds & bit(StopKind::kBarrierVote)) != 0) count_votes(block);
+  uint32_t first = 0;
+  while (block.point[first] == abi::kFinishedPoint) ++first;
+  check_steps(block, first);
+  block.order.barrier();
+  run_live_threads(block, together);
+}
+
+// For when no warp can go on by itself. Returns how the turn ends, if it does.
+std::optional<TurnEnd> resolve_waits(Block& block) {
+  const uint32_t kinds = kinds_present(block);
+  if (kinds == 0) return TurnEnd::kFinished;
+  if ((kinds & bit(StopKind::kNamedBarrier)) != 0 && open_named_barriers(block))
+    return std::nullopt;
+  if ((kinds & bit(StopKind::kYield)) != 0) return std::nullopt;
+  if (kinds == bit(StopKind::kGridBarrier)) return TurnEnd::kAtGridBarrier;
+  for (uint32_t warp = 0; warp < block.warps(); ++warp) {
+    if (release_stuck_lanes(block, warp)) return std::nullopt;
+  }
+  if ((kinds & (bit(StopKind::kNamedBarrier) | bit(StopKind::kGridBarrier))) != 0) {
+    report_hang(block, "at a barrier that too few threads reach");
+    return TurnEnd::kFinished;
+  }
+  open_barrier(block, kinds, is_together(block));
+  return std::nullopt;
+}
+
+TurnEnd run_rounds(Block& block, bool overtake) {
+  for (uint32_t yielding_rounds = 0;;) {
+    if (is_together(block)) {
+      const StopKind kind = block.stop_of(0).kind;
+      if (kind == StopKind::kFinished) return TurnEnd::kFinished;
+      if (kind == StopKind::kStart) {
+        run_live_threads(block, true);
+        continue;
+      }
+      if (kind == StopKind::kBarrier || kind == StopKind::kBarrierVote) {
+        open_barrier(block, bit(kind), true);
+        continue;
+      }
+    }
+    bool yielded = false;
+    const Rotation order = warp_order(block);
+    for (uint32_t i = 0; i < block.warps(); ++i) yielded |= run_warp(block, order[i], overtake);
+    if (const std::optional<TurnEnd> end = resolve_waits(block)) return *end;
+    if (!yielded) continue;
+    const uint64_t polled = std::exchange(block.polled, 0);
+    if (polled == std::exchange(block.polled_before, polled)) return TurnEnd::kWaiting;
+    if (++yielding_rounds == kBusyRounds) return TurnEnd::kBusy;
+  }
+}
+
+}  // namespace
+
+TurnEnd take_turn(Block& block, bool overtake) {
+  block.activate();
+  if (_setjmp(block.turn_end) != 0) return TurnEnd::kFinished;
+  if (std::exchange(block.past_grid_barrier, false)) open_barrier(block, 0, is_together(block));
+  return run_rounds(block, overtake);
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,165 @@
+#include "device/execution/warp.hpp"
+
+#include <emmintrin.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "device/checks/divergence.hpp"
+#include "device/execution/lanes.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+using abi::StopKind;
+
+struct Group {
+  uint32_t point = ~uint32_t{0};
+  uint64_t lanes = 0;
+};
+
+bool is_masked(StopKind kind) {
+  return kind == StopKind::kExchangeMasked || kind == StopKind::kSyncLanes;
+}
+bool is_for_warp(StopKind kind) { return kind == StopKind::kStart || kind >= StopKind::kExchange; }
+
+// Of `candidates`, the lanes that are earliest in the program and need no other warp.
+Group earliest_group(const Block& block, uint32_t warp, uint64_t candidates) {
+  Group earliest;
+  while (candidates != 0) {
+    const uint32_t point = block.point[warp * block.lanes() + std::countr_zero(candidates)];
+    const uint64_t lanes = lanes_at(block, warp, point) & candidates;
+    if (point < earliest.point && is_for_warp(block.kernel().points[point].kind))
+      earliest = {point, lanes};
+    candidates &= ~lanes;
+  }
+  return earliest;
+}
+
+// The lanes that have come to the same collective as the first of `group`: the same kind and mask,
+// though not always the same statement.
+uint64_t arrivals(const Block& block, uint32_t warp, const Group& group, uint64_t named) {
+  const uint32_t first = warp * block.lanes();
+  const uint32_t mask = block.offered_mask[first + std::countr_zero(group.lanes)];
+  uint64_t same_mask = 0;
+  for (uint32_t lane = 0; lane < 32; ++lane) {
+    same_mask |= static_cast<uint64_t>(block.offered_mask[first + lane] == mask) << lane;
+  }
+  uint64_t arrived = same_mask & group.lanes;
+  for (const uint32_t lane : Lanes(same_mask & named & ~group.lanes)) {
+    if (block.stop_of(first + lane).kind == block.kernel().points[group.point].kind)
+      arrived |= uint64_t{1} << lane;
+  }
+  return arrived;
+}
+
+void exchange(Block& block, uint32_t warp, uint64_t lanes) {
+  const uint32_t first = warp * block.lanes();
+  const uint32_t count = block.lanes();
+  std::memcpy(block.received + first, block.offered + first, count * sizeof(uint64_t));
+  std::memcpy(block.received_taint + first, block.offered_taint + first,
+              count * sizeof(abi::Taint));
+  uint64_t ballot = 0;
+  for (uint32_t lane = 0; lane < count; lane += 2) {
+    const __m128i halves = _mm_cmpeq_epi32(
+        _mm_loadu_si128(reinterpret_cast<const __m128i*>(block.offered + first + lane)),
+        _mm_setzero_si128());
+    const __m128i zeros = _mm_and_si128(halves, _mm_slli_epi64(halves, 32));
+    ballot |= static_cast<uint64_t>(_mm_movemask_pd(_mm_castsi128_pd(zeros))) << lane;
+  }
+  block.peers[warp] = lanes;
+  block.ballot[warp] = ~ballot & lanes;
+}
+
+void release(Block& block, uint32_t warp, StopKind kind, uint64_t lanes) {
+  const bool lockstep = block.launch->target.vendor == abi::Vendor::kAmd;
+  if (kind == StopKind::kExchange || kind == StopKind::kExchangeMasked)
+    exchange(block, warp, lanes);
+  if (lockstep && (kind == StopKind::kExchange || kind == StopKind::kLockstep || is_masked(kind))) {
+    block.order.sync_lanes(warp, live_lanes(block, warp), true);
+  } else if (kind == StopKind::kSyncLanes) {
+    const uint32_t mask = block.offered_mask[warp * block.lanes() + std::countr_zero(lanes)];
+    block.order.sync_lanes(warp, lanes, mask == ~uint32_t{0});
+  }
+  run_lanes(block, warp, lanes);
+}
+
+}  // namespace
+
+uint64_t lanes_at(const Block& block, uint32_t warp, uint32_t point) {
+  const auto* points = reinterpret_cast<const __m128i*>(block.point + warp * block.lanes());
+  const __m128i wanted = _mm_set1_epi16(static_cast<int16_t>(point));
+  uint64_t lanes = 0;
+  for (uint32_t lane = 0; lane < block.lanes(); lane += 16, points += 2) {
+    const __m128i equal = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_loadu_si128(points), wanted),
+                                          _mm_cmpeq_epi16(_mm_loadu_si128(points + 1), wanted));
+    lanes |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << lane;
+  }
+  return lanes;
+}
+
+uint64_t live_lanes(const Block& block, uint32_t warp) {
+  return first_lanes(block.lanes()) & ~lanes_at(block, warp, abi::kFinishedPoint);
+}
+
+void run_lanes(Block& block, uint32_t warp, uint64_t lanes) {
+  const uint32_t first = warp * block.lanes();
+  while (lanes != 0) {
+    const uint32_t begin = std::countr_zero(lanes);
+    const uint64_t together = lanes & lanes_at(block, warp, block.point[first + begin]);
+    const uint32_t end = begin + std::countr_one(together >> begin);
+    block.run(first + begin, first + end);
+    lanes &= ~first_lanes(end);
+  }
+}
+
+bool run_warp(Block& block, uint32_t warp, bool overtake) {
+  const bool lockstep = block.launch->target.vendor == abi::Vendor::kAmd && !overtake;
+  uint64_t yielded = 0;  // Once, in this call.
+  uint64_t resting = 0;  // Twice.
+  uint64_t blocked = 0;
+  for (;;) {
+    const Group group =
+        earliest_group(block, warp, first_lanes(block.lanes()) & ~resting & ~blocked);
+    if (group.lanes == 0) return yielded != 0;
+    const StopKind kind = block.kernel().points[group.point].kind;
+    uint64_t lanes = group.lanes;
+    const uint32_t leader = warp * block.lanes() + std::countr_zero(lanes);
+    check_steps(block, leader);
+
+    if (kind == StopKind::kYield) {
+      if ((lanes & yielded) != 0) {
+        if (lockstep) return true;
+        resting |= lanes;
+        continue;
+      }
+      yielded |= lanes;
+    } else if (is_masked(kind)) {
+      const uint64_t named = block.offered_mask[leader] & live_lanes(block, warp);
+      lanes = arrivals(block, warp, group, named);
+      if ((lanes & ~named) != 0) report_mask_without_caller(block, warp, lanes & ~named);
+      if ((named & ~lanes) != 0) {
+        blocked |= lanes;
+        continue;
+      }
+    }
+    release(block, warp, kind, lanes);
+    blocked = 0;
+  }
+}
+
+bool release_stuck_lanes(Block& block, uint32_t warp) {
+  const Group group = earliest_group(block, warp, first_lanes(block.lanes()));
+  if (group.lanes == 0) return false;
+  // Lanes at one statement run it together on a GPU even if their masks differ.
+  uint64_t named = 0;
+  for (const uint32_t lane : Lanes(group.lanes))
+    named |= block.offered_mask[warp * block.lanes() + lane];
+  const uint64_t missing = named & live_lanes(block, warp) & ~group.lanes;
+  if (missing != 0) report_missing_lanes(block, warp, group.lanes, missing);
+  release(block, warp, block.kernel().points[group.point].kind, group.lanes);
+  return true;
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,66 @@
+#include "device/memory/buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "device/finding.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+constexpr size_t kLeastBytes = 64;
+
+// One list for each power of two. Never destroyed: programs free device memory in their
+// destructors.
+std::vector<void*>& spare_blocks(size_t bytes) {
+  static auto& lists = *new std::array<std::vector<void*>, 64>;
+  return lists[std::countr_zero(bytes)];
+}
+
+}  // namespace
+
+Buffer Buffer::recycled(size_t bytes) {
+  Buffer buffer;
+  buffer.size_ = std::bit_ceil(std::max(bytes, kLeastBytes));
+  std::vector<void*>& spare = spare_blocks(buffer.size_);
+  if (spare.empty()) {
+    buffer.data_ = ::operator new(buffer.size_, std::align_val_t{kLeastBytes});
+  } else {
+    buffer.data_ = spare.back();
+    spare.pop_back();
+  }
+  return buffer;
+}
+
+Buffer Buffer::sparse(size_t bytes) {
+  bytes = std::max(bytes, kLeastBytes);
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) {
+    usage_error("cannot reserve " + std::to_string(bytes) +
+                " bytes of address space; lift `ulimit -v` and allow memory overcommit");
+  }
+  // A huge page for each scattered touch would defeat the purpose.
+  madvise(data, bytes, MADV_NOHUGEPAGE);
+  Buffer buffer;
+  buffer.data_ = data;
+  buffer.size_ = bytes;
+  buffer.mapped_ = true;
+  return buffer;
+}
+
+Buffer::~Buffer() {
+  if (mapped_) {
+    munmap(data_, size_);
+  } else if (data_ != nullptr) {
+    spare_blocks(size_).push_back(data_);
+  }
+}
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,47 @@
+// Host memory behind device objects and their shadow state.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace warpfuzz::device {
+
+class Buffer {
+ public:
+  Buffer() = default;
+  // Recycled memory with any contents. It avoids the page faults that would dominate a small case.
+  static Buffer recycled(size_t bytes);
+  // Zeros that take up memory only where they are touched.
+  static Buffer sparse(size_t bytes);
+
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer();
+
+  template <class T = std::byte>
+  T* data() const {
+    return static_cast<T*>(data_);
+  }
+  size_t size() const { return size_; }
+
+  // Grows to at least `bytes`, without keeping the contents.
+  void reserve_sparse(size_t bytes) {
+    if (bytes > size_) *this = sparse(bytes);
+  }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(mapped_, other.mapped_);
+  }
+
+  void* data_ = nullptr;
+  size_t size_ = 0;
+  bool mapped_ = false;
+};
+
+}  // namespace warpfuzz::device

@@ -1,0 +1,96 @@
+// The objects of the virtual GPU, and the table that finds the one that a pointer came from.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abi/memory.hpp"
+#include "device/finding.hpp"
+#include "device/host_stack.hpp"
+#include "device/memory.hpp"
+#include "device/memory/buffer.hpp"
+#include "device/memory/storage.hpp"
+
+namespace warpfuzz::device {
+
+enum class ObjectKind : uint8_t {
+  kDevice,
+  kManaged,
+  kPinned,
+  kRegistered,
+  kVariable,
+  kArguments,
+  kShared,
+  kLocal,
+};
+
+struct Object {
+  ObjectKind kind{};
+  uint64_t start = 0;
+  uint64_t bytes = 0;
+  std::string name;
+  bool freed = false;
+  HostTrace allocated_at{};
+  HostTrace freed_at{};
+  Buffer mapping;  // Of managed and pinned memory, with its margins.
+  // Empty once freed, and for a kernel's own locals, which each thread keeps in its block.
+  std::optional<Storage> storage;
+
+  bool contains(uint64_t address, uint64_t count) const {
+    return address - start <= bytes && count <= bytes - (address - start);
+  }
+  bool is_global() const { return kind < ObjectKind::kArguments; }
+};
+
+// Such as `the 40-byte device buffer "out"`.
+std::string describe(const Object& object);
+// Says where the range lies in relation to the object, and where that was allocated and freed.
+std::vector<Note> locate(const Object& object, uint64_t address, uint64_t bytes);
+
+class ObjectTable {
+ public:
+  ObjectTable();
+
+  const abi::ObjectEntry* entries() const { return entries_.data<abi::ObjectEntry>(); }
+
+  // Null if the address is no object's, live or lately freed.
+  Object* find(uint64_t address) const {
+    const uint64_t slot = abi::slot_of(address);
+    return slot < abi::kHostSlots ? find_mapped(address) : by_slot_.data<Object*>()[slot];
+  }
+
+  // Makes an unwritten object in a slot of its own.
+  Object& create(ObjectKind kind, uint64_t bytes, std::string_view name);
+  // Makes an object at a real address: `external`, or else a new mapping. Null if that overlaps
+  // one.
+  Object* create_mapped(ObjectKind kind, uint64_t bytes, std::string_view name, void* external);
+  // Drops the contents. The object itself is remembered for a while, to name it in reports.
+  void destroy(Object& object);
+  std::vector<Object*> live_objects() const;
+
+  // Points a slot that the compiler assigned at the running block's object, or at none.
+  void bind(uint64_t slot, Object* object);
+
+ private:
+  Object* find_mapped(uint64_t address) const;
+
+  Buffer entries_;
+  Buffer by_slot_;
+  std::vector<std::unique_ptr<Object>> heap_;  // From kFirstHeapSlot on.
+  std::deque<uint64_t> freed_slots_;
+  std::map<uint64_t, std::unique_ptr<Object>> mapped_;
+  std::deque<uint64_t> freed_mappings_;
+};
+
+ObjectTable& objects();
+
+// There is one virtual GPU, and host threads take turns on it.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_gpu();
+
+}  // namespace warpfuzz::device

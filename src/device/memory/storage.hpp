@@ -1,0 +1,92 @@
+// The bytes of an object and the cells that shadow them. Large objects cost only the pages touched.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "abi/memory.hpp"
+#include "device/memory.hpp"
+#include "device/memory/buffer.hpp"
+#include "device/memory/range_map.hpp"
+
+namespace warpfuzz::device {
+
+// The Cell::write of guarded bytes.
+inline constexpr abi::Stamp kGuarded = ~abi::Stamp{0};
+
+// What a range of bytes holds, without the bytes themselves.
+struct Content {
+  enum class Kind : uint8_t { kUnwritten, kByte, kRule, kInPlace };
+  Kind kind = Kind::kUnwritten;
+  uint8_t byte = 0;
+  std::shared_ptr<const FillRule> rule;
+  uint64_t rule_bytes = 0;  // The size of the object that the rule was given for.
+  uint64_t shift = 0;       // Added to an offset here, gives the rule's offset.
+
+  // Writes the bytes at [offset, offset + bytes) to `to`. Not for kInPlace.
+  void produce(uint64_t offset, uint64_t bytes, std::byte* to) const;
+};
+
+class Storage {
+ public:
+  // `external` is memory that the host reads and writes by itself, and so counts as written.
+  explicit Storage(uint64_t bytes, std::byte* external = nullptr);
+
+  uint64_t size() const { return size_; }
+  std::byte* data() const { return data_; }
+  unsigned granule_log() const { return granule_log_; }
+  abi::Cell* cell_at(uint64_t offset) const {
+    return cells_.data<abi::Cell>() + (offset >> granule_log_);
+  }
+  // Where a cell marked kTainted keeps its taint. Only shared and local memory use it.
+  abi::Taint& taint_at(uint64_t offset);
+
+  // Keeps `entry` up to date for compiled code, until it is called with null.
+  void publish_to(abi::ObjectEntry* entry);
+
+  // Gives the range cells of its own, materialised and none reaching outside it.
+  void prepare(uint64_t offset, uint64_t bytes) {
+    if (((offset | bytes) & ((1U << granule_log_) - 1)) != 0) refine(offset | bytes);
+    if (lazy_) materialize(offset, bytes);
+  }
+
+  // The host's operations. They leave guards in place and start the cells' history afresh.
+  void assign(uint64_t offset, uint64_t bytes, const Content& content);
+  void write(uint64_t offset, uint64_t bytes, const std::byte* from);
+  void read(uint64_t offset, uint64_t bytes, std::byte* to) const;
+  void set_guarded(uint64_t offset, uint64_t bytes, bool guarded);
+  // Calls visit(begin, end, content) for each part of the range, in order.
+  using Visitor = std::function<void(uint64_t, uint64_t, const Content&)>;
+  void describe(uint64_t offset, uint64_t bytes, const Visitor& visit) const;
+  // Forgets who accessed what, and keeps which bytes are written.
+  void forget_history();
+
+ private:
+  // Calls visit(begin, end, present) for each run of pages that are all materialised or all not.
+  template <class Visit>
+  void for_each_run(uint64_t begin, uint64_t end, Visit visit) const;
+  void refine(uint64_t alignment);
+  void align_cells_to(uint64_t begin, uint64_t end);
+  void materialize(uint64_t offset, uint64_t bytes);
+  void apply(uint64_t begin, uint64_t end, const Content& content);
+  void reset_cells(uint64_t begin, uint64_t end, abi::Stamp write);
+  Buffer allocate(uint64_t bytes) const;
+
+  uint64_t size_;
+  bool lazy_;
+  bool external_;
+  unsigned granule_log_ = 2;
+  std::byte* data_;
+  Buffer owned_data_;
+  Buffer cells_;
+  Buffer taints_;
+  abi::ObjectEntry* entry_ = nullptr;
+  std::set<uint64_t> present_pages_;
+  RangeMap<Content> absent_content_;
+  RangeMap<bool> guards_;
+};
+
+}  // namespace warpfuzz::device

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -76,6 +78,9 @@ std::string identity_of(const Finding& finding);
 std::string suppression_for(const Finding& finding);
 // The whole report, from the ERROR line to the SUMMARY line.
 std::string format_report(const Finding& finding);
+// Gives reports the text of sources that are not files, by name, in place of any given before.
+using SourceTexts = std::map<std::string, std::string>;
+void show_sources(std::shared_ptr<const SourceTexts> texts);
 
 // Prints the finding and ends the process with kExitFinding. Returns instead if the finding is
 // suppressed, its check is off, or keep_going is set; the caller then carries on as best it can.

@@ -51,7 +51,7 @@ find_path(WARPFUZZ_HIP_INCLUDE hip/hip_runtime_api.h HINTS ENV ROCM_PATH PATHS /
   PATH_SUFFIXES include REQUIRED)
 set(hip ${WARPFUZZ_HIP_INCLUDE}/hip)
 warpfuzz_names_in_headers(declared "\n[A-Za-z_ \"]*[ *](hip[A-Za-z0-9_]+) *\\("
-  ${hip}/hip_runtime_api.h ${hip}/hiprtc.h ${hip}/hip_gl_interop.h)
+  ${hip}/hip_runtime_api.h ${hip}/hip_ext.h ${hip}/hiprtc.h ${hip}/hip_gl_interop.h)
 file(STRINGS hip/newer_entry_points.txt newer REGEX "^hip")
 warpfuzz_add_runtime(hip INCLUDE ${WARPFUZZ_HIP_INCLUDE} ERROR_HEADER ${hip}/hip_runtime_api.h
   STREAM_SUFFIXES _spt ENTRY_POINTS ${declared} ${newer})

@@ -15,7 +15,7 @@ target_link_libraries(warpfuzz-cc PRIVATE warpfuzz_driver)
 target_link_options(warpfuzz-cc PRIVATE LINKER:--warn-unresolved-symbols)
 add_dependencies(warpfuzz-cc warpfuzz_device_library)
 
-foreach(dialect hip cuda)
+foreach(dialect hip hiprtc cuda)
   configure_file(../prelude/${dialect}.hpp
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/${dialect}.hpp COPYONLY)
 endforeach()

@@ -137,6 +137,7 @@ class Parser {
       case kRelocatable: return set_relocatable(value);
       case kCoverage: c.coverage = true; return;
       case kQuick: c.quick = true; return;
+      case kRunTime: c.hiprtc_names = value; return;
       case kVerbose: c.verbose = true; return;
       case kCompile: return set_mode(Mode::kCompile);
       case kDeviceIr: return set_mode(Mode::kDeviceIr);

@@ -45,6 +45,7 @@ struct Command {
   Path rocm_path;
   Path cuda_path;
   std::string module_id;
+  Path hiprtc_names;  // Given by hiprtc alone: where to write the symbols of its name expressions.
 
   Words source_flags;      // For both sides of a source, since they change what it means.
   Words device_flags;      // For the device's side alone.

@@ -6,6 +6,7 @@
 #include "compiler/driver/error.hpp"
 #include "compiler/driver/process.hpp"
 #include "compiler/driver/relocatable.hpp"
+#include "compiler/driver/run_time.hpp"
 #include "compiler/driver/toolchain.hpp"
 
 namespace warpfuzz::driver {
@@ -90,7 +91,11 @@ void emit_device_ir(const Build& build, const Source& source, const Path& bitcod
 
 void compile_code_object(Build& build, const Source& source, const Path& output) {
   const Path bitcode = build.scratch.fresh("device.bc");
-  emit_device_ir(build, source, bitcode);
+  if (build.command.hiprtc_names.empty()) {
+    emit_device_ir(build, source, bitcode);
+  } else {
+    emit_run_time_ir(build, source, bitcode, build.command.hiprtc_names);
+  }
   const Path object = lower_source(build, source, bitcode);
   require(Process({llvm_tool("ld.lld"), "-shared", "--eh-frame-hdr", "-o", output, object,
                    installed_file("lib/libwarpfuzz-gpu.so")})

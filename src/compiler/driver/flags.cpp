@@ -39,6 +39,7 @@ constexpr Flag kFlags[] = {
     {"--emit-device-ir", kAlone, kDeviceIr},
     {"--device-coverage", kAlone, kCoverage},
     {"--device-quick", kAlone, kQuick},
+    {"--hiprtc-names", kValue, kRunTime},
     {"--module-id", kValue, kModuleId},
     {"--doctor", kAlone, kDoctor},
 

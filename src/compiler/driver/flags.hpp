@@ -45,6 +45,7 @@ enum class Action {
   kRelocatable,
   kCoverage,
   kQuick,
+  kRunTime,
   kVerbose,
   kCompile,
   kDeviceIr,

@@ -4,6 +4,12 @@
 
 #include <__clang_hip_runtime_wrapper.h>
 
+#ifndef __HIP_DEVICE_COMPILE__
+// Tells the runtime which numbering of HIP's enumerations the program has.
+extern "C" __attribute__((weak, visibility("default"))) const int __warpfuzz_hip_version =
+    HIP_VERSION;
+#endif
+
 #if HIP_VERSION_MAJOR < 6 && defined(__cplusplus)
 // HIP 5 calls these two, which were declared by the clang of its time.
 __device__ inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return _Float16(1) / x; }

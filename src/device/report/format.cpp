@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <mutex>
+#include <sstream>
 
 #include "device/report/text.hpp"
 
@@ -43,13 +45,28 @@ std::string caret_under(const std::string& line, uint32_t column) {
   return text + "^\n";
 }
 
-std::string source_excerpt(const Frame& place) {
+std::mutex sources_mutex;
+std::shared_ptr<const SourceTexts>& shown_sources() {
+  static auto* const texts = new std::shared_ptr<const SourceTexts>;
+  return *texts;
+}
+
+std::stringstream read_source(const std::string& path) {
+  std::stringstream source;
+  const std::lock_guard lock(sources_mutex);
   struct stat status{};
-  if (place.line == 0 || stat(place.file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
-    return {};
+  if (shown_sources() != nullptr && shown_sources()->contains(path)) {
+    source << shown_sources()->at(path);
+  } else if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    source << std::ifstream(path).rdbuf();
   }
+  return source;
+}
+
+std::string source_excerpt(const Frame& place) {
+  if (place.line == 0) return {};
   constexpr size_t kMargin = 7;
-  std::ifstream source(place.file);
+  std::stringstream source = read_source(place.file);
   std::string text;
   std::string line;
   for (uint32_t n = 1; n <= place.line + kContextLines && std::getline(source, line); ++n) {
@@ -71,6 +88,11 @@ std::string as_line(const std::string& text) {
 }
 
 }  // namespace
+
+void show_sources(std::shared_ptr<const SourceTexts> texts) {
+  const std::lock_guard lock(sources_mutex);
+  shown_sources() = std::move(texts);
+}
 
 std::string format_stack_and_source(const Stack& stack) {
   const std::string excerpt = source_excerpt(place_of({.stack = stack}));

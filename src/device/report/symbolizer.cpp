@@ -3,20 +3,17 @@
 
 #include <cxxabi.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 
 #include "device/options.hpp"
+#include "device/report/subprocess.hpp"
 #include "device/report/text.hpp"
 
 namespace warpfuzz::device {
@@ -53,37 +50,6 @@ uintptr_t ask_dynamic_linker(uintptr_t address, HostLocation& location) {
   const uintptr_t offset = address - binary->l_addr;
   location.frames = {{address, demangled(info.dli_sname), location.binary + "+" + hex(offset)}};
   return offset;
-}
-
-// Returns nothing if the program cannot be started.
-std::optional<std::string> output_of(std::vector<std::string> command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string output;
-  std::array<char, 1024> chunk{};
-  for (ssize_t size = 0; (size = read(ends[0], chunk.data(), chunk.size())) != 0;) {
-    if (size > 0) output.append(chunk.data(), size);
-    if (size < 0 && errno != EINTR) break;
-  }
-  close(ends[0]);
-  if (error != 0) return std::nullopt;
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
-  return output;
 }
 
 std::vector<std::string> symbolizer_candidates() {
@@ -126,9 +92,9 @@ void ask_symbolizer(const std::vector<Query>& queries) {
   }
   for (const std::string& program : symbolizer_candidates()) {
     command.front() = program;
-    const std::optional<std::string> output = output_of(command);
-    if (!output || output->empty()) continue;
-    std::string_view rest = *output;
+    const auto outcome = run_subprocess(command, Capture::kOutput);
+    if (!outcome || outcome->text.empty()) continue;
+    std::string_view rest = outcome->text;
     for (const Query& query : queries) read_answer(rest, *query.location);
     return;
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/functions.hpp"
+#include "runtime/hip/modules.hpp"
 #include "runtime/launches.hpp"
 #include "runtime/registry.hpp"
 
@@ -39,10 +40,12 @@ std::vector<void*> unpack_arguments(const abi::Kernel& kernel, void** extra) {
 Status launch_handle(hipFunction_t function, const device::LaunchConfig& config, Stream stream,
                      void** arguments, void** extra) {
   const abi::Kernel* kernel = kernel_of(function);
-  if (kernel == nullptr || arguments != nullptr || extra == nullptr) {
-    return launch(kernel, config, arguments, stream);
-  }
-  return launch(kernel, config, unpack_arguments(*kernel, extra).data(), stream);
+  if (kernel == nullptr) return launch(kernel, config, arguments, stream);
+  std::vector<void*> unpacked;
+  if (arguments == nullptr && extra != nullptr) unpacked = unpack_arguments(*kernel, extra);
+  return run_in_module(*kernel->module, [&] {
+    return launch(kernel, config, unpacked.empty() ? arguments : unpacked.data(), stream);
+  });
 }
 
 template <class Launch>

@@ -1,0 +1,59 @@
+// Hashes source positions into one table of counters.
+#include "runtime/hip/module_coverage.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "device/modules.hpp"
+#include "device/report/fuzzer.hpp"
+
+namespace warpfuzz::runtime {
+namespace {
+
+// libFuzzer scans the table after every case. This many keep that under a microsecond, and leave
+// few collisions among the positions of the kernels that one property compiles.
+constexpr size_t kSharedCounters = 1 << 14;
+
+std::array<uint8_t, kSharedCounters>& shared_counters() {
+  static std::array<uint8_t, kSharedCounters> counters{};
+  [[maybe_unused]] static const bool registered =
+      (device::register_counters({counters.data(), counters.size()}), true);
+  return counters;
+}
+
+// Function names are left out, because a template's holds the shape.
+size_t hash_of_position(const abi::Module& module, uint32_t site) {
+  constexpr size_t kMultiplier = 0x9e3779b97f4a7c15;
+  size_t hash = 0;
+  for (; site != 0; site = module.sites[site].caller) {
+    const abi::Site& place = module.sites[site];
+    for (const size_t part : {std::hash<std::string_view>{}(module.strings + place.file),
+                              size_t{place.line}, size_t{place.column}}) {
+      hash = (hash ^ part) * kMultiplier;
+      hash ^= hash >> 32;
+    }
+  }
+  return hash;
+}
+
+}  // namespace
+
+ModuleCoverage::ModuleCoverage(const abi::Module& module) : module_(&module) {
+  // Without libFuzzer the counters are for line coverage, and stay where they are.
+  if (!device::has_libfuzzer()) return;
+  for (const abi::CoveredSite& covered : module.covered_sites) {
+    shared_counters_.push_back(hash_of_position(module, covered.site) % kSharedCounters);
+  }
+}
+
+void ModuleCoverage::collect() const {
+  if (shared_counters_.empty()) return;
+  for (size_t i = 0; i < shared_counters_.size(); ++i) {
+    uint8_t& shared = shared_counters()[shared_counters_[i]];
+    shared = std::max(shared, module_->counters[module_->covered_sites[i].counter]);
+  }
+  std::ranges::fill(module_->counters, 0);
+}
+
+}  // namespace warpfuzz::runtime

@@ -30,30 +30,38 @@ constexpr std::array<std::string_view, kFindingKindCount> kKindNames{"device-buf
 
 // The language's own headers, where a fault is the caller's. Libraries such as rocPRIM and CUB are
 // not among them: they may be the code under test.
-constexpr std::array<std::string_view, 18> kPlatformFiles{
-    "*/include/hip/*",
+constexpr auto kPlatformFiles = std::to_array<std::string_view>({
+    "*/include/hip/amd_detail/*",
+    "*/include/hip/hip_runtime*.h",
+    "*/include/hip/hip_bfloat16.h",
+    "*/include/hip/hip_ext.h",
     "*/include/c++/*",
-    "*/include/*/c++/*",
-    "*/include/*/bits/*",
+    "/usr/include/*/c++/*",
+    "/usr/include/*/bits/*",
     "*/lib/clang/*",
-    "*/compiler-rt/*",
-    "*/sysdeps/*",
+    "*compiler-rt/*",
+    "*sysdeps/*",
     "*/lib/warpfuzz/*",
-    "*/src/compiler/library/*",
-    "*/src/compiler/prelude/*",
+    "*src/compiler/library/*",
     "*/include/crt/*",
-    "*/include/cooperative_groups*",
-    "*/include/cuda/*",
+    "*/include/cooperative_groups.h",
+    "*/include/cooperative_groups/*",
     "*/include/cccl/cuda/*",
+    "*/include/cuda/std/*",
     "*/include/sm_??_*",
-    "*/include/device_*functions.h*",
-    "*cuda*/include/cuda_*",
-    "/usr/include/cuda_*",
-};
+    "*/include/device_atomic_functions.h*",
+    "*/include/cuda_runtime.h",
+    "*/include/cuda_?f16.h*",
+    "*/include/cuda_fp?.h*",
+    "*/include/cuda_fp16.h*",
+    "*/include/cuda_pipeline*.h",
+    "*/include/vector_functions.h*",
+});
 
 bool is_users(const Frame& frame) {
+  const std::string file = normalized_path(frame.file);
   return frame.line != 0 && std::ranges::none_of(kPlatformFiles, [&](std::string_view pattern) {
-           return matches_wildcards(pattern, normalized_path(frame.file));
+           return matches_wildcards(pattern, file);
          });
 }
 

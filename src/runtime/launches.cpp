@@ -52,6 +52,15 @@ device::LaunchConfig config_of(dim3 grid, dim3 block, size_t shared_bytes) {
   return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
 }
 
+std::vector<void*> unpack_arguments(const abi::Kernel& kernel, std::span<char> buffer) {
+  std::vector<void*> arguments;
+  for (const abi::Parameter& parameter : kernel.parameters) {
+    if (parameter.offset + parameter.bytes > buffer.size()) return {};
+    arguments.push_back(buffer.data() + parameter.offset);
+  }
+  return arguments;
+}
+
 Status launch(const abi::Kernel* kernel, device::LaunchConfig config, void* const* arguments,
               Stream stream) {
   // Few programs check a launch's status, so a launch that does nothing has to be a finding.

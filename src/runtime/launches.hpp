@@ -1,12 +1,18 @@
 // The step that every way of launching a kernel ends in.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "device/launch.hpp"
 #include "runtime/status.hpp"
 
 namespace warpfuzz::runtime {
 
 device::LaunchConfig config_of(dim3 grid, dim3 block, size_t shared_bytes);
+
+// Points at each parameter in `buffer`. Returns nothing, which launch refuses, if it is too short.
+std::vector<void*> unpack_arguments(const abi::Kernel& kernel, std::span<char> buffer);
 
 // `kernel` is null if the program's handle names none.
 Status launch(const abi::Kernel* kernel, device::LaunchConfig config, void* const* arguments,

@@ -8,20 +8,24 @@
 #define INT_MAX __INT_MAX__
 
 // clang-format off
-#if HIP_VERSION_MAJOR >= 6
-#include <hip/amd_detail/host_defines.h>
+#include <hip/hip_runtime.h>
+#include <hip/hip_vector_types.h>
 #include <hip/amd_detail/device_library_decls.h>
+#include <hip/amd_detail/math_fwd.h>
+#if HIP_VERSION_MAJOR >= 6
+#include <hip/amd_detail/hip_assert.h>
 #include <hip/amd_detail/amd_warp_functions.h>
 #endif
-#include <hip/hip_runtime.h>
 #include <hip/amd_detail/amd_device_functions.h>
+#if HIP_VERSION_MAJOR < 6
 #include <hip/amd_detail/amd_warp_functions.h>
+#endif
+#if __has_include(<hip/amd_detail/amd_warp_sync_functions.h>)
+#include <hip/amd_detail/amd_warp_sync_functions.h>
+#endif
 #include <hip/amd_detail/amd_hip_atomic.h>
 #include <hip/amd_detail/amd_hip_unsafe_atomics.h>
 #include <hip/amd_detail/amd_math_functions.h>
-#if HIP_VERSION_MAJOR >= 6
-#include <hip/amd_detail/hip_assert.h>
-#endif
 // clang-format on
 
 #define assert(condition) \

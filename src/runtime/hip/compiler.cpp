@@ -128,6 +128,9 @@ CompileResult compile(const CompileRequest& request, const std::vector<std::stri
   if (!outcome) device::usage_error("hiprtc cannot start " + command.front());
 
   CompileResult result{.log = outcome->text};
+  // After clang's own errors, warpfuzz-cc's closing line adds nothing.
+  const size_t closing = result.log.rfind("\nwarpfuzz-cc: error: the program does not compile");
+  if (closing != std::string::npos) result.log.resize(closing + 1);
   const std::optional<std::string> bytes = read_file(library);
   if (!outcome->succeeded || !bytes) return result;
   result.code = {*bytes, {{device::normalized_path(request.name), request.source}}};

@@ -20,21 +20,15 @@ const abi::Kernel* kernel_of(hipFunction_t function) {
   return nullptr;
 }
 
-// `extra` is a list of keys and values that names one buffer with all the arguments. Returns
-// nothing if the buffer is missing or too short.
-std::vector<void*> unpack_arguments(const abi::Kernel& kernel, void** extra) {
+// `extra` is a list of keys and values that names one buffer with all the arguments.
+std::span<char> buffer_in(void** extra) {
   char* buffer = nullptr;
   size_t bytes = 0;
   for (; extra[0] != HIP_LAUNCH_PARAM_END && extra[0] != nullptr; extra += 2) {
     if (extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<char*>(extra[1]);
     if (extra[0] == HIP_LAUNCH_PARAM_BUFFER_SIZE) bytes = *static_cast<size_t*>(extra[1]);
   }
-  std::vector<void*> arguments;
-  for (const abi::Parameter& parameter : kernel.parameters) {
-    if (buffer == nullptr || parameter.offset + parameter.bytes > bytes) return {};
-    arguments.push_back(buffer + parameter.offset);
-  }
-  return arguments;
+  return {buffer, buffer == nullptr ? 0 : bytes};
 }
 
 Status launch_handle(hipFunction_t function, const device::LaunchConfig& config, Stream stream,
@@ -42,7 +36,8 @@ Status launch_handle(hipFunction_t function, const device::LaunchConfig& config,
   const abi::Kernel* kernel = kernel_of(function);
   if (kernel == nullptr) return launch(kernel, config, arguments, stream);
   std::vector<void*> unpacked;
-  if (arguments == nullptr && extra != nullptr) unpacked = unpack_arguments(*kernel, extra);
+  if (arguments == nullptr && extra != nullptr)
+    unpacked = unpack_arguments(*kernel, buffer_in(extra));
   return run_in_module(*kernel->module, [&] {
     return launch(kernel, config, unpacked.empty() ? arguments : unpacked.data(), stream);
   });

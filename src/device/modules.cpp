@@ -17,6 +17,8 @@ std::vector<const abi::Module*>& modules() {
 }
 
 const abi::Target* program_target = nullptr;
+// Where load_module wants to hear of the module that this thread is loading.
+thread_local const abi::Module** loaded_by_program = nullptr;
 
 void adopt_target(const abi::Module& module) {
   if (module.version != abi::kVersion) {
@@ -68,6 +70,23 @@ std::vector<const abi::Module*> loaded_modules() {
   return modules();
 }
 
+const abi::Module* load_module(const std::function<void()>& open_library) {
+  const abi::Module* module = nullptr;
+  loaded_by_program = &module;
+  open_library();
+  loaded_by_program = nullptr;
+  return module;
+}
+
+void move_variable_to_host(const abi::Module& module, std::string_view name, void* host) {
+  const auto* found = std::ranges::find(module.variables, name, &abi::Variable::name);
+  if (found == module.variables.end()) return;
+  uint64_t& address = module.variable_addresses[found - module.variables.begin()];
+  if (register_host_memory(host, found->bytes))
+    copy(host, reinterpret_cast<void*>(address), found->bytes);
+  address = reinterpret_cast<uint64_t>(host);
+}
+
 const abi::Kernel* find_kernel(const abi::Module& module, std::string_view name) {
   const auto* found = std::ranges::find(module.kernels, name, &abi::Kernel::name);
   return found == module.kernels.end() ? nullptr : found;
@@ -88,7 +107,8 @@ void __wf_register_module(const warpfuzz::abi::Module* module) {
   const auto lock = lock_gpu();
   adopt_target(*module);
   create_variables(*module);
-  register_counters(*module);
+  if (loaded_by_program == nullptr) register_counters(module->counters);
+  if (loaded_by_program != nullptr) *loaded_by_program = module;
   modules().push_back(module);
 }
 
@@ -96,6 +116,8 @@ void __wf_unregister_module(const warpfuzz::abi::Module* module) {
   const auto lock = lock_gpu();
   if (std::erase(modules(), module) == 0) return;
   for (uint64_t i = 0; i < module->variables.size; ++i) {
-    objects().destroy(*objects().find(module->variable_addresses[i]));
+    // A managed variable is registered host memory, which may outlive any one module.
+    Object* object = objects().find(module->variable_addresses[i]);
+    if (object != nullptr && object->kind == ObjectKind::kVariable) objects().destroy(*object);
   }
 }

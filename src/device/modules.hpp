@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -19,6 +20,13 @@ const abi::Target& current_target();
 // Modules register themselves before any ordinary constructor of their program or library runs.
 const abi::Module* find_module(std::string_view id);
 std::vector<const abi::Module*> loaded_modules();
+
+// Returns the module that registers itself during the call, if any. libFuzzer is not given its
+// counters, because it may be unloaded.
+const abi::Module* load_module(const std::function<void()>& open_library);
+
+// Makes `host` the storage of a variable on both sides, as a managed variable of CUDA needs.
+void move_variable_to_host(const abi::Module& module, std::string_view name, void* host);
 
 // Both take the mangled name on the device side.
 const abi::Kernel* find_kernel(const abi::Module& module, std::string_view name);

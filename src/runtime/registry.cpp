@@ -36,6 +36,7 @@ struct Registry {
   std::unordered_map<const void*, Symbol> functions;
   std::unordered_map<const void*, Symbol> variables;
   std::map<const void*, device::VariableInfo> managed_variables;
+  std::map<const void*, const void*> managed_sections;
   std::map<const abi::Kernel*, size_t> shared_opt_ins;
 };
 
@@ -46,6 +47,12 @@ Registry& registry() {
 }
 
 const std::string* id_of(void** handle) { return reinterpret_cast<const std::string*>(handle); }
+
+bool is_in_managed_section(const void* variable) {
+  return std::ranges::any_of(registry().managed_sections, [&](const auto& section) {
+    return variable >= section.first && variable < section.second;
+  });
+}
 
 // A template's instance, or a symbol of relocatable device code, may be in another file's module.
 template <class Find>
@@ -131,17 +138,29 @@ void GPU_INTERNAL(RegisterFunction)(void** handle, const void* host_function, ch
   registry().functions.insert_or_assign(host_function, Symbol{id_of(handle), name});
 }
 
-void GPU_INTERNAL(RegisterVar)(void** handle, const void* host_variable, char* /*unused*/,
+void GPU_INTERNAL(RegisterVar)(void** handle, void* host_variable, char* /*unused*/,
                                const char* name) {
   const std::lock_guard lock(registry().mutex);
   registry().variables.insert_or_assign(host_variable, Symbol{id_of(handle), name});
+  const abi::Module* module = device::find_module(*id_of(handle));
+  if (module == nullptr || !is_in_managed_section(host_variable)) return;
+  device::move_variable_to_host(*module, name, host_variable);
+  if (const auto variable = device::find_variable(*module, name)) {
+    registry().managed_variables[host_variable] = *variable;
+  }
+}
+
+// The prelude for CUDA calls this, before any variable is registered.
+void GPU_INTERNAL(RegisterManagedSection)(const char* begin, const char* end) {
+  const std::lock_guard lock(registry().mutex);
+  registry().managed_sections[begin] = end;
 }
 
 // A program may define textures and surfaces. Binding one is what is unsupported.
 void GPU_INTERNAL(RegisterTexture)() {}
 void GPU_INTERNAL(RegisterSurface)() {}
 
-// Both sides reach a managed variable through a pointer, which the device knows as `name`.
+// In HIP both sides reach a managed variable through a pointer, which the device knows as `name`.
 void GPU_INTERNAL(RegisterManagedVar)(void** handle, void** pointer, const void* initial,
                                       const char* name, size_t bytes, unsigned alignment) {
   Registry& state = registry();

@@ -4,11 +4,22 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
-// Clang's CUDA has no managed variables: it would give the host and the device a copy each.
+// Clang's CUDA has no managed variables: it gives the host and the device a copy each. The runtime
+// knows them by their section, and points the device at the host's copy.
 #undef __managed__
-#define __managed__          \
-  __device__ __attribute__(( \
-      unavailable("unsupported: __managed__ variables in CUDA; use cudaMallocManaged")))
+#ifdef __CUDA_ARCH__
+#define __managed__ __device__
+#else
+#define __managed__ __device__ __attribute__((section("warpfuzz_managed")))
+extern "C" {
+extern __attribute__((weak, visibility("hidden"))) char __start_warpfuzz_managed[];
+extern __attribute__((weak, visibility("hidden"))) char __stop_warpfuzz_managed[];
+void __cudaRegisterManagedSection(const char* begin, const char* end);
+}
+__attribute__((constructor(101))) static void __warpfuzz_find_managed_variables() {
+  __cudaRegisterManagedSection(__start_warpfuzz_managed, __stop_warpfuzz_managed);
+}
+#endif
 
 // Clang has only some of the loads and stores with a cache hint. A hint changes no value.
 #define WARPFUZZ_HINTED_LOAD(name)             \

@@ -18,14 +18,14 @@ extern "C" {
 namespace warpfuzz::device {
 
 // libFuzzer refuses counters without a table of as many program counters, each with its flags.
-void register_counters(const abi::Module& module) {
-  if (module.counters.size == 0 || __sanitizer_cov_8bit_counters_init == nullptr) return;
+void register_counters(abi::Table<uint8_t> counters) {
+  if (counters.size == 0 || __sanitizer_cov_8bit_counters_init == nullptr) return;
   static auto& tables = *new std::vector<std::vector<uintptr_t>>;
-  std::vector<uintptr_t>& table = tables.emplace_back(2 * module.counters.size);
-  for (uint64_t i = 0; i < module.counters.size; ++i) {
-    table[2 * i] = reinterpret_cast<uintptr_t>(&module.counters[i]);
+  std::vector<uintptr_t>& table = tables.emplace_back(2 * counters.size);
+  for (uint64_t i = 0; i < counters.size; ++i) {
+    table[2 * i] = reinterpret_cast<uintptr_t>(&counters[i]);
   }
-  __sanitizer_cov_8bit_counters_init(module.counters.begin(), module.counters.end());
+  __sanitizer_cov_8bit_counters_init(counters.begin(), counters.end());
   if (__sanitizer_cov_pcs_init != nullptr) {
     __sanitizer_cov_pcs_init(table.data(), table.data() + table.size());
   }

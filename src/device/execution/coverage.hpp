@@ -5,7 +5,7 @@
 
 namespace warpfuzz::device {
 
-void register_counters(const abi::Module& module);
+void register_counters(abi::Table<uint8_t> counters);
 // Lets each comparison be traced a few more times. Tracing all would double the time of a launch.
 void renew_comparison_traces(const abi::Module& module);
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "device/modules.hpp"
+#include "device/execution/coverage.hpp"
 #include "device/report/fuzzer.hpp"
 
 namespace warpfuzz::runtime {

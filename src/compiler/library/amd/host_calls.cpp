@@ -8,7 +8,6 @@ static uint64_t after_piece(uint64_t message, uint32_t is_last) {
   return is_last != 0 ? __wf_service_print_end(message) : message;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `family` is pasted to string literals.
 #define PIECES(family)                                                                            \
   WARPFUZZ_BUILTIN(family "_append_string_n", uint64_t, uint64_t message, const char* text,       \
                    uint64_t /*length*/, uint32_t is_last) {                                       \
@@ -21,7 +20,6 @@ static uint64_t after_piece(uint64_t message, uint32_t is_last) {
     print_first(message, count, a, b, c, d, e, f, g);                                             \
     return after_piece(message, is_last);                                                         \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 template <class... Values>
 static void print_first(uint64_t message, uint32_t count, Values... values) {

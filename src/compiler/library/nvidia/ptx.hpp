@@ -125,7 +125,7 @@ Integer to_integer(Real x, Rounding rounding) {
   using Limits = std::numeric_limits<Integer>;
   constexpr bool kWide = sizeof(Integer) == 8 || sizeof(Real) == 8;
   constexpr auto kForNan = static_cast<Integer>(kWide ? uint64_t{1} << (kBits<Integer> - 1) : 0);
-  constexpr Real kBeyond = Real(Limits::max() / 2 + 1) * 2;
+  constexpr Real kBeyond = Real(uint64_t{1} << (Limits::digits - 1)) * 2;
   const Real whole = rounding == Rounding::kZero ? x : round_to_integer(x, rounding);
   const Real low = greater(whole, Real(Limits::min()));
   const auto inside = static_cast<Integer>(choose<Real>(low < kBeyond, low, 0));

@@ -56,6 +56,14 @@ struct Block {
   Taint received_taint[kMaxBlockThreads];
 };
 
+inline constexpr uint32_t kNamedBarriers = 16;
+// What a thread offers at a named barrier.
+struct NamedBarrier {
+  uint16_t id;
+  uint16_t threads;  // Zero for all that are live.
+  uint32_t waits;
+};
+
 // What an unwritten value was used for.
 enum class Use : uint32_t { kBranch, kAddress, kStore };
 
@@ -103,6 +111,6 @@ uint64_t __wf_allocate_local(warpfuzz::abi::Block* block, uint32_t thread, const
 void __wf_suspend(warpfuzz::abi::Block* block, uint32_t thread, uint32_t point);
 
 // These take their caller from Block::thread and Block::site, and do not return.
-void __wf_service_assert_fail(uint64_t message, uint64_t file, uint32_t line);
+void __wf_service_assert_fail(uint64_t message);
 void __wf_service_unsupported(uint64_t feature);
 }

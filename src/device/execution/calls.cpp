@@ -71,7 +71,11 @@ void __wf_leave(abi::Block* running, uint32_t thread) {
 uint64_t __wf_allocate_local(abi::Block* running, uint32_t thread, const char* name,
                              uint64_t bytes) {
   Object& local = objects().create(ObjectKind::kLocal, bytes, name);
-  block_of(running).calls[thread].back().locals.push_back(&local);
+  Block& block = block_of(running);
+  block.calls.resize(block.launch->threads);
+  // A kernel's own variable-length array lives until the block ends.
+  if (block.calls[thread].empty()) block.calls[thread].push_back({});
+  block.calls[thread].back().locals.push_back(&local);
   return local.start;
 }
 
@@ -86,7 +90,7 @@ void __wf_out_of_steps(abi::Block* running, uint32_t thread, uint32_t site) {
            " steps (step_budget= changes that) and is still running");
 }
 
-void __wf_service_assert_fail(uint64_t message, uint64_t /*file*/, uint32_t /*line*/) {
+void __wf_service_assert_fail(uint64_t message) {
   fail(service_caller(), FindingKind::kDeviceAssert, 0,
        message == 0 ? "Trap" : "Assertion `" + read_string(message) + "` failed");
 }

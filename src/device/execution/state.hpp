@@ -76,7 +76,8 @@ struct Block : abi::Block {
   std::vector<std::unique_ptr<Object>> shared;
   std::vector<std::vector<Call>> calls;  // For each thread, once any makes one.
   Fibers fibers;
-  std::array<uint32_t, 16> named_arrivals{};  // Threads that did not wait at each named barrier.
+  std::array<uint32_t, abi::kNamedBarriers>
+      named_arrivals{};  // Threads that did not wait at each named barrier.
   // What the atomic and volatile reads of this round saw. A block that sees the same twice is
   // waiting.
   uint64_t polled = 0;

@@ -1,6 +1,7 @@
 #include "device/execution/turn.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -44,27 +45,18 @@ void count_votes(Block& block) {
   }
 }
 
-// A thread offers its barrier's number, how many threads that takes, and whether it waits.
-struct NamedBarrier {
-  explicit NamedBarrier(uint64_t offer)
-      : id(offer & 15), threads(offer >> 8 & 0xffff), waits((offer >> 32) != 0) {}
-  uint32_t id;
-  uint32_t threads;
-  bool waits;
-};
-
 // Opening one orders the whole block. That can miss a race with a thread that took no part.
 bool open_named_barriers(Block& block) {
-  std::array<std::array<uint64_t, abi::kMaxWarps>, 16> waiting{};
-  std::array<uint32_t, 16> arrived = {};
-  std::array<uint32_t, 16> needed{};
+  std::array<std::array<uint64_t, abi::kMaxWarps>, abi::kNamedBarriers> waiting{};
+  std::array<uint32_t, abi::kNamedBarriers> arrived = {};
+  std::array<uint32_t, abi::kNamedBarriers> needed{};
   uint32_t live = 0;
   bool progress = false;
   for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
     live += block.point[thread] != abi::kFinishedPoint;
     if (block.stop_of(thread).kind != StopKind::kNamedBarrier) continue;
-    const NamedBarrier barrier(block.offered[thread]);
-    if (barrier.waits) {
+    const auto barrier = std::bit_cast<abi::NamedBarrier>(block.offered[thread]);
+    if (barrier.waits != 0) {
       waiting[barrier.id][thread / block.lanes()] |= uint64_t{1} << thread % block.lanes();
       ++arrived[barrier.id];
       needed[barrier.id] = barrier.threads;
@@ -74,7 +66,7 @@ bool open_named_barriers(Block& block) {
       progress = true;
     }
   }
-  for (uint32_t id = 0; id < 16; ++id) {
+  for (uint32_t id = 0; id < abi::kNamedBarriers; ++id) {
     if (arrived[id] == 0) continue;
     // Arrivals count by whole warps.
     uint32_t present = block.named_arrivals[id];

@@ -34,6 +34,9 @@ void __wf_count_step(Block* block, uint32_t thread, uint32_t site) {
   }
 }
 
+// A flag, not a count: hundreds of threads would wrap a count around to zero.
+void __wf_note_block(uint8_t* counter) { *counter = 1; }
+
 void __wf_note_comparison(uint8_t* left, uint64_t a, uint64_t b, uint32_t bytes,
                           uint32_t a_is_constant) {
   if (__builtin_expect(*left != 0, 0)) trace(left, a, b, bytes, a_is_constant != 0);
@@ -42,6 +45,13 @@ void __wf_note_comparison(uint8_t* left, uint64_t a, uint64_t b, uint32_t bytes,
 void __wf_offer(Block* block, uint32_t thread, uint64_t value, Taint taint) {
   block->offered[thread] = value;
   block->offered_taint[thread] = taint;
+}
+
+void __wf_offer_barrier(Block* block, uint32_t thread, uint32_t id, uint32_t threads,
+                        uint32_t waits) {
+  block->offered[thread] =
+      __builtin_bit_cast(uint64_t, NamedBarrier{static_cast<uint16_t>(id % kNamedBarriers),
+                                                static_cast<uint16_t>(threads), waits});
 }
 
 void __wf_offer_mask(Block* block, uint32_t thread, uint32_t mask) {

@@ -1,0 +1,35 @@
+// The passes that turn a vendor's IR into plain IR with known kernels, objects and accesses.
+// They are listed in the order in which they run.
+#pragma once
+
+#include "compiler/backend.hpp"
+#include "compiler/program.hpp"
+
+namespace warpfuzz::compiler {
+
+// Makes each kernel a function without parameters that reads them from an argument buffer.
+void collect_kernels(Program& program);
+// Drops what is particular to the GPU's back end, and every licence to assume that the code is
+// right.
+void retarget(Program& program);
+// Replaces calls of the vendors' intrinsics and libraries by the device library's builtins.
+void link_builtins(Program& program);
+// Puts in the width of a warp, which decides much of the vendors' code.
+void fold_lane_count(Program& program);
+// Inlines all that can be, and puts locals in registers, without losing a bad access.
+void flatten(Program& program, Backend& backend);
+// Makes calls of functions that nothing defines unsupported.
+void reject_undefined_calls(Program& program);
+// Leaves only plain loads and stores of 1, 2, 4 or 8 bytes, long copies and fills, and fences.
+void normalize_accesses(Program& program);
+// Replaces variables by their addresses in the synthetic address space.
+void assign_addresses(Program& program);
+
+// After instrumentation: gives a GPU's results where the CPU would trap or LLVM would assume.
+void define_arithmetic(llvm::Function& function, bool amd);
+// Expands the queries of library/primitives.hpp into reads of the block.
+void expand_queries(Program& program);
+// Links the definitions of the functions that the module declares.
+void link_needed(Program& program);
+
+}  // namespace warpfuzz::compiler

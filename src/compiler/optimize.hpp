@@ -1,0 +1,12 @@
+// Inlines the checks and optimises the result, spending compile time where the code is small or
+// hot.
+#pragma once
+
+#include "compiler/backend.hpp"
+#include "compiler/program.hpp"
+
+namespace warpfuzz::compiler {
+
+void optimize(Program& program, Backend& backend);
+
+}  // namespace warpfuzz::compiler

@@ -1,0 +1,33 @@
+#include "compiler/program.hpp"
+
+namespace warpfuzz::compiler {
+
+using namespace llvm;
+
+std::vector<Function*> Program::functions() const {
+  std::vector<Function*> all;
+  all.reserve(kernels.size() + helpers.size());
+  for (const Kernel& kernel : kernels) all.push_back(kernel.function);
+  append_range(all, helpers);
+  return all;
+}
+
+SetVector<Function*> Program::reachable_from(const Kernel& kernel) const {
+  SetVector<Function*> reached;
+  reached.insert(kernel.function);
+  for (size_t i = 0; i < reached.size() && !helpers.empty(); ++i) {
+    for (Instruction& instruction : instructions(*reached[i])) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      if (call == nullptr) continue;
+      auto* callee = dyn_cast<Function>(call->getCalledOperand());
+      if (callee == nullptr) {
+        reached.insert_range(pointer_targets);
+      } else if (!callee->isDeclaration()) {
+        reached.insert(callee);
+      }
+    }
+  }
+  return reached;
+}
+
+}  // namespace warpfuzz::compiler

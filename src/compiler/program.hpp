@@ -1,0 +1,70 @@
+// A module of device code on its way to the CPU, with what the passes have learnt about it.
+#pragma once
+
+#include "abi/block.hpp"
+#include "compiler/device_compiler.hpp"
+#include "compiler/llvm.hpp"
+#include "compiler/sites.hpp"
+
+namespace warpfuzz::compiler {
+
+struct NamedStorage {
+  std::string name;
+  uint64_t slot;
+  uint64_t offset;
+  uint64_t bytes;
+};
+
+// What becomes an abi::Kernel.
+struct Kernel {
+  std::string name;
+  llvm::Function* function = nullptr;  // The body, and once that is split its abi::RunFunction.
+  llvm::GlobalVariable* arguments =
+      nullptr;  // Stands for the argument buffer until addresses are assigned.
+  uint64_t flags = 0;
+  uint32_t site = 0;
+  uint64_t max_threads = abi::kMaxBlockThreads;
+  std::vector<abi::Parameter> parameters;
+  uint64_t argument_bytes = 0;
+  std::vector<NamedStorage> shared;
+  uint64_t shared_bytes = 0;
+  std::vector<NamedStorage> locals;
+  uint64_t local_bytes = 0;
+  uint64_t frame_bytes = 0;
+  std::vector<abi::StopPoint> points;
+};
+
+struct Variable {
+  std::string name;
+  llvm::Constant* initial;  // Null for zeros.
+  uint64_t bytes;
+};
+
+struct Program {
+  llvm::Module& module;
+  const DeviceOptions& options;
+
+  Sites sites;
+  std::vector<Kernel> kernels;
+  std::vector<llvm::Function*> helpers;          // Functions that could not be inlined.
+  std::vector<llvm::Function*> pointer_targets;  // Those of them whose address is taken.
+  std::vector<Variable> variables;
+  std::vector<abi::Relocation> relocations;
+  std::vector<abi::CoveredSite> covered_sites;
+  llvm::GlobalVariable* variable_addresses = nullptr;
+  llvm::GlobalVariable* counters = nullptr;
+  llvm::GlobalVariable* traces_left = nullptr;
+
+  bool is_amd() const { return options.target->vendor == abi::Vendor::kAmd; }
+  // The kernels' bodies, then the helpers.
+  std::vector<llvm::Function*> functions() const;
+  // The kernel's body and the helpers that it may call.
+  llvm::SetVector<llvm::Function*> reachable_from(const Kernel& kernel) const;
+};
+
+// Ends the compilation: a missing library, or a source that is over one of the limits.
+struct CompileError {
+  std::string message;
+};
+
+}  // namespace warpfuzz::compiler

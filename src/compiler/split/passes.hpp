@@ -1,0 +1,16 @@
+// The passes that make a kernel resumable: they find where its threads may have to wait for each
+// other, and turn the code between two such stops into a loop over threads.
+#pragma once
+
+#include "compiler/backend.hpp"
+#include "compiler/program.hpp"
+
+namespace warpfuzz::compiler {
+
+// Before instrumentation: adds and numbers the stops, counts the steps of loops, and sets each
+// kernel's flags.
+void place_stops(Program& program, Backend& backend);
+// After it: replaces each kernel's body by its abi::RunFunction.
+void split_kernels(Program& program, Backend& backend);
+
+}  // namespace warpfuzz::compiler

@@ -19,8 +19,18 @@ enum class Rounding : uint32_t {
 
 enum class Operation : uint32_t { kAdd, kMultiply, kDivide, kSquareRoot, kFusedMultiplyAdd };
 
-// Floating-point formats narrower than double. A kTensorFloat is laid out as a float.
-enum class Format : uint32_t { kFloat, kTensorFloat, kHalf, kBrainFloat, kE4M3, kE5M2 };
+// Floating-point formats narrower than double. A kTensorFloat is laid out as a float. AMD's
+// FNUZ formats have no infinity, and use the pattern of -0 as their only NaN.
+enum class Format : uint32_t {
+  kFloat,
+  kTensorFloat,
+  kHalf,
+  kBrainFloat,
+  kE4M3,
+  kE5M2,
+  kE4M3Fnuz,
+  kE5M2Fnuz
+};
 
 // What the format of a message asks for next.
 enum class PrintArgument : uint32_t { kNone, kWord, kDoubleWord, kString };
@@ -35,7 +45,7 @@ extern "C" {
 [[gnu::const]] double __wf_from_integer(uint64_t bits, bool is_signed,
                                         warpfuzz::abi::Rounding rounding);
 // The bits of `value` in `format`. With `finite`, what would be infinite is the largest number.
-// A NaN has every bit but the sign set, as on NVIDIA's GPUs.
+// Outside FNUZ, a NaN has every bit but the sign set, as on NVIDIA's GPUs.
 [[gnu::const]] uint32_t __wf_narrow(double value, warpfuzz::abi::Format format,
                                     warpfuzz::abi::Rounding rounding, bool finite);
 [[gnu::const]] double __wf_widen(uint32_t bits, warpfuzz::abi::Format format);

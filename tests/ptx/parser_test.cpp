@@ -90,12 +90,13 @@ TEST(PtxDecoding, NamesABuiltinWhateverTheOrderOfModifiers) {
 }
 
 TEST(AmdAssembly, IsRestatedAsPtx) {
-  EXPECT_THAT(printed(parse_amd_assembly("s_waitcnt lgkmcnt(0) ; wait\n s_barrier\n"
-                                         "flat_load_sbyte $0, $1 glc slc\nflat_store_dword $0, $1\n"
-                                         "v_mov_b32 $0, $1 row_shr:1\n v_add_f32 $0, $1, $2")),
-              ElementsAre("bar.sync 0;", "ld.volatile.s8 $0, [$1+0];", "st.b32 [$0+0], $1;",
-                          "v_mov_b32 $0, $1 row_shr:1 <- an AMD instruction",
-                          "v_add_f32 $0, $1, $2 <- an AMD instruction"));
+  EXPECT_THAT(
+      printed(parse_amd_assembly("s_waitcnt lgkmcnt(0) ; wait\n s_barrier\n"
+                                 "flat_load_sbyte $0, $1 glc slc\nglobal_store_dword $0, $1 off\n"
+                                 "v_mov_b32 $0, $1 row_shr:1\n v_add_f32 $0, $1, $2")),
+      ElementsAre("bar.sync 0;", "ld.volatile.s8 $0, [$1+0];", "st.volatile.b32 [$0+0], $1;",
+                  "v_mov_b32 $0, $1 row_shr:1 <- an AMD instruction",
+                  "v_add_f32 $0, $1, $2 <- an AMD instruction"));
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 namespace warpfuzz::compiler::ptx {
 namespace {
 
-// In the PTX, #N stands for the Nth operand, and #v for .volatile if the access bypasses the cache.
-// It may use only what the translator emits without the NVIDIA library.
+// In the PTX, #N stands for the Nth operand. It may use only what the translator emits without the
+// NVIDIA library. Accesses are volatile, because libraries write them by hand to make them atomic.
 struct Counterpart {
   std::string_view mnemonic;
   std::string_view ptx;
@@ -21,14 +21,18 @@ constexpr Counterpart kCounterparts[] = {
     {"s_barrier", "bar.sync 0;"}, {"s_sleep", "nanosleep.u32 0;"}, {"s_trap", "trap;"}, {"s_endpgm", "exit;"},
     {"v_mov_b32", "mov.b32 #0, #1;"}, {"v_mov_b32_e32", "mov.b32 #0, #1;"}, {"s_mov_b32", "mov.b32 #0, #1;"},
     {"v_mov_b64", "mov.b64 #0, #1;"}, {"s_mov_b64", "mov.b64 #0, #1;"},
-    {"flat_load_ubyte", "ld#v.u8 #0, [#1];"},     {"flat_load_sbyte", "ld#v.s8 #0, [#1];"},
-    {"flat_load_ushort", "ld#v.u16 #0, [#1];"},   {"flat_load_sshort", "ld#v.s16 #0, [#1];"},
-    {"flat_load_dword", "ld#v.b32 #0, [#1];"},    {"flat_store_dword", "st#v.b32 [#0], #1;"},
-    {"flat_load_dwordx2", "ld#v.b64 #0, [#1];"},  {"flat_store_dwordx2", "st#v.b64 [#0], #1;"},
-    {"flat_load_dwordx4", "ld#v.b128 #0, [#1];"}, {"flat_store_dwordx4", "st#v.b128 [#0], #1;"},
-    {"flat_store_byte", "st#v.b8 [#0], #1;"},     {"flat_store_short", "st#v.b16 [#0], #1;"},
+    {"flat_load_ubyte", "ld.volatile.u8 #0, [#1];"},      {"flat_load_sbyte", "ld.volatile.s8 #0, [#1];"},
+    {"flat_load_ushort", "ld.volatile.u16 #0, [#1];"},    {"flat_load_sshort", "ld.volatile.s16 #0, [#1];"},
+    {"flat_store_byte", "st.volatile.b8 [#0], #1;"},      {"flat_store_short", "st.volatile.b16 [#0], #1;"},
+    {"flat_load_dword", "ld.volatile.b32 #0, [#1];"},     {"flat_store_dword", "st.volatile.b32 [#0], #1;"},
+    {"flat_load_dwordx2", "ld.volatile.b64 #0, [#1];"},   {"flat_store_dwordx2", "st.volatile.b64 [#0], #1;"},
+    {"flat_load_dwordx4", "ld.volatile.b128 #0, [#1];"},  {"flat_store_dwordx4", "st.volatile.b128 [#0], #1;"},
+    {"ds_read_b32", "ld.volatile.shared.b32 #0, [#1];"},  {"ds_write_b32", "st.volatile.shared.b32 [#0], #1;"},
+    {"ds_read_b64", "ld.volatile.shared.b64 #0, [#1];"},  {"ds_write_b64", "st.volatile.shared.b64 [#0], #1;"},
+    {"ds_read_b128", "ld.volatile.shared.b128 #0, [#1];"}, {"ds_write_b128", "st.volatile.shared.b128 [#0], #1;"},
 };
-constexpr std::string_view kCacheBits[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt"};
+// Cache bits, and the mark of a global access that has no scalar base.
+constexpr std::string_view kIgnoredWords[] = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "off"};
 // clang-format on
 
 std::vector<std::string> words_of(std::string line) {
@@ -40,17 +44,14 @@ std::vector<std::string> words_of(std::string line) {
 }
 
 std::optional<std::string> restate(std::vector<std::string> words) {
+  if (words.front().starts_with("global_")) words.front().replace(0, 6, "flat");
   const auto* row = std::ranges::find(kCounterparts, words.front(), &Counterpart::mnemonic);
   if (row == std::end(kCounterparts)) return std::nullopt;
   std::string ptx(row->ptx);
   if (ptx.find('#') == std::string::npos) return ptx;
-  const bool uncached = std::erase_if(words, [](const std::string& word) {
-                          return std::ranges::count(kCacheBits, word) != 0;
-                        }) != 0;
+  std::erase_if(
+      words, [](const std::string& word) { return std::ranges::count(kIgnoredWords, word) != 0; });
   if (words.size() != 3) return std::nullopt;
-  if (const size_t at = ptx.find("#v"); at != std::string::npos) {
-    ptx.replace(at, 2, uncached ? ".volatile" : "");
-  }
   ptx.replace(ptx.find("#1"), 2, words[2]);
   return ptx.replace(ptx.find("#0"), 2, words[1]);
 }

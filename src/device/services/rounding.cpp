@@ -16,27 +16,35 @@ using warpfuzz::abi::Rounding;
 
 namespace {
 
+// Which patterns are not finite numbers.
+enum class Specials { kIeee, kOnlyNan, kNanForMinusZero };
+
 struct Layout {
   int exponent_bits;
   int fraction_bits;
   int padding_bits;  // Zeros below the fraction.
-  bool has_infinity;
+  Specials specials;
 
-  int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+  bool has_minus_zero() const { return specials != Specials::kNanForMinusZero; }
+  int bias() const { return (1 << (exponent_bits - 1)) - (has_minus_zero() ? 1 : 0); }
   uint32_t sign() const { return 1U << (exponent_bits + fraction_bits); }
-  uint32_t nan() const { return sign() - 1; }
+  uint32_t nan() const { return has_minus_zero() ? sign() - 1 : sign(); }
   // The first pattern that is not a finite number.
-  uint32_t overflow() const { return has_infinity ? sign() - (1U << fraction_bits) : nan(); }
+  uint32_t overflow() const {
+    return specials == Specials::kIeee ? sign() - (1U << fraction_bits) : nan();
+  }
 };
 
 // In the order of Format.
-constexpr std::array<Layout, 6> kLayouts{{
-    {8, 23, 0, true},
-    {8, 10, 13, true},
-    {5, 10, 0, true},
-    {8, 7, 0, true},
-    {4, 3, 0, false},
-    {5, 2, 0, true},
+constexpr std::array<Layout, 8> kLayouts{{
+    {8, 23, 0, Specials::kIeee},
+    {8, 10, 13, Specials::kIeee},
+    {5, 10, 0, Specials::kIeee},
+    {8, 7, 0, Specials::kIeee},
+    {4, 3, 0, Specials::kOnlyNan},
+    {5, 2, 0, Specials::kIeee},
+    {4, 3, 0, Specials::kNanForMinusZero},
+    {5, 2, 0, Specials::kNanForMinusZero},
 }};
 
 // In the order of Rounding.
@@ -100,16 +108,17 @@ uint32_t __wf_narrow(double value, Format format, Rounding rounding, bool finite
     finite = finite || toward_zero(rounding, negative);
   }
   bits = std::min<uint64_t>(bits, layout.overflow() - (finite ? 1 : 0));
-  return (bits | (negative ? layout.sign() : 0)) << layout.padding_bits;
+  if (negative && (bits != 0 || layout.has_minus_zero())) bits |= layout.sign();
+  return bits << layout.padding_bits;
 }
 
 double __wf_widen(uint32_t bits, Format format) {
   const Layout& layout = kLayouts[static_cast<size_t>(format)];
   bits >>= layout.padding_bits;
   const double sign = (bits & layout.sign()) != 0 ? -1 : 1;
-  bits &= layout.sign() - 1;
+  if (bits != layout.nan()) bits &= layout.sign() - 1;
   if (bits >= layout.overflow()) {
-    return layout.has_infinity && bits == layout.overflow()
+    return layout.specials == Specials::kIeee && bits == layout.overflow()
                ? sign * std::numeric_limits<double>::infinity()
                : std::numeric_limits<double>::quiet_NaN();
   }

@@ -65,6 +65,25 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pkrtz", uint32_t, float low, float high) {
   return pack(to_half(low, Rounding::kZero), to_half(high, Rounding::kZero));
 }
 
+// gfx942's eight-bit reals, which are packed in a word. `upper` picks its upper half.
+#define EIGHT_BITS(name, format)                                                                 \
+  WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.f32." name, float, uint32_t word, uint32_t index) {          \
+    return __wf_widen(element<uint8_t>(word, index), format);                                    \
+  }                                                                                              \
+  WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pk.f32." name, uint64_t, uint32_t word, bool upper) {        \
+    const float low = __wf_widen(element<uint8_t>(word, 2 * upper), format);                     \
+    const float high = __wf_widen(element<uint8_t>(word, 2 * upper + 1), format);                \
+    return join(as<uint32_t>(low), as<uint32_t>(high));                                          \
+  }                                                                                              \
+  WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pk." name ".f32", uint32_t, float a, float b, uint32_t word, \
+                   bool upper) {                                                                 \
+    const uint32_t pair = __wf_narrow(a, format, Rounding::kNearest, false) |                    \
+                          __wf_narrow(b, format, Rounding::kNearest, false) << 8;                \
+    return choose(upper, (word & 0xffff) | pair << 16, (word & 0xffff0000) | pair);              \
+  }
+EIGHT_BITS("fp8", Format::kE4M3Fnuz)
+EIGHT_BITS("bf8", Format::kE5M2Fnuz)
+
 #define ROUNDED_AS(suffix, mode, T)                              \
   WARPFUZZ_BUILTIN("__ocml_add_" suffix, T, T a, T b) {          \
     return rounded(Operation::kAdd, mode, a, b, b);              \

@@ -88,6 +88,11 @@ void optimize(Program& program, Backend& backend) {
     for (Function* part : parts) backend.run(*part, small && !quick ? kThorough : kLight);
   }
   backend.run(program.module, "globaldce");
+  // Reports leave frames with this prefix out of the host's stack.
+  for (Function& function : program.module) {
+    if (!function.isDeclaration() && !is_check(&function))
+      function.setName("__wf_" + function.getName());
+  }
 }
 
 }  // namespace warpfuzz::compiler

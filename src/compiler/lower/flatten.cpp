@@ -125,7 +125,9 @@ void flatten(Program& program, Backend& backend) {
     flattener.flatten(*function, recursive);
   for (Function& function : program.module) {
     if (!function.isDeclaration() && (!function.use_empty() || !function.hasLocalLinkage())) {
-      backend.run(function, "lower-constant-intrinsics,sccp,simplifycfg,adce");
+      // Sinking moves a load to the threads that use its value, as a GPU's compiler does, so that
+      // only they take part in races. Its probe stays where it was.
+      backend.run(function, "lower-constant-intrinsics,sccp,simplifycfg,adce,sink");
     }
   }
   keep_only_kernels_and_their_needs(program, backend);

@@ -17,9 +17,9 @@ namespace {
 constexpr int kMaxFrames = 64;
 
 // Frames that are left out, by their qualified names.
-constexpr std::array<std::string_view, 8> kHiddenFunctions{
-    "warpfuzz::*", "*__device_stub__*", "__asan*",           "__sanitizer*",
-    "__ubsan*",    "*_interceptor_*",   "QuickCheckForUnp*", "AddressIsPoisoned"};
+constexpr std::array<std::string_view, 9> kHiddenFunctions{
+    "__wf_*",   "warpfuzz::*",     "*__device_stub__*", "__asan*",          "__sanitizer*",
+    "__ubsan*", "*_interceptor_*", "QuickCheckForUnp*", "AddressIsPoisoned"};
 // Frames that call the user's code. Nothing from them outwards is shown.
 constexpr std::array<std::string_view, 6> kOutermostFunctions{
     "fuzzer::*",          "rc::detail::*", "testing::internal::Handle*",

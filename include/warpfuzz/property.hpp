@@ -63,11 +63,21 @@ void draw_type(Draws& draws, Text name, Function&& function) {
   template <class T>                                                          \
   static void name##_typed_property(::warpfuzz::Case&);                       \
   WARPFUZZ_PROPERTY(name, warpfuzz_case) {                                    \
+    void (*body)(::warpfuzz::Case&) = nullptr;                                \
     ::warpfuzz::draw_type<__VA_ARGS__>(warpfuzz_case, "type", [&](auto tag) { \
-      name##_typed_property<typename decltype(tag)::type>(warpfuzz_case);     \
+      body = name##_typed_property<typename decltype(tag)::type>;             \
     });                                                                       \
+    body(warpfuzz_case);                                                      \
   }                                                                           \
   template <class T>                                                          \
   static void name##_typed_property([[maybe_unused]] ::warpfuzz::Case& c)
+
+// Adds a case to a property's corpus from the source. `text` is that of a case file. Each finding
+// prints one to paste.
+#define WARPFUZZ_REGRESSION(property, text)                                                 \
+  [[maybe_unused]] static const bool WARPFUZZ_DETAIL_JOIN(warpfuzz_regression_, __LINE__) = \
+      ::warpfuzz::detail::register_regression(#property, {__FILE__, __LINE__}, text)
+#define WARPFUZZ_DETAIL_JOIN(a, b) WARPFUZZ_DETAIL_JOIN_EXPANDED(a, b)
+#define WARPFUZZ_DETAIL_JOIN_EXPANDED(a, b) a##b
 
 // NOLINTEND(bugprone-macro-parentheses)

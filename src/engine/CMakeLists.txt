@@ -1,0 +1,51 @@
+# The engine is a shared library, so that a program's sanitizers and coverage stay out of it, and two
+# small archives for what must be in the program: warpfuzz_main and warpfuzz_fuzzer.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+find_package(nlohmann_json REQUIRED)
+find_library(WARPFUZZ_RAPIDCHECK rapidcheck REQUIRED)
+
+set(common_headers <algorithm> <array> <functional> <map> <memory> <optional> <set> <span> <string>
+                   <unordered_map> <vector>)
+
+# The commands wait on workers, so optimising them would only slow the build.
+warpfuzz_sources(sources commands)
+add_library(warpfuzz_commands OBJECT ${sources} cases/case_reader.cpp support/files.cpp)
+target_compile_options(warpfuzz_commands PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
+target_compile_definitions(warpfuzz_commands PRIVATE WARPFUZZ_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(warpfuzz_commands PRIVATE ${common_headers})
+target_link_libraries(warpfuzz_commands PRIVATE PkgConfig::tomlplusplus nlohmann_json::nlohmann_json)
+
+warpfuzz_sources(sources cases running search support)
+list(FILTER sources EXCLUDE REGEX "/(case_reader|files)\\.cpp$")
+add_library(warpfuzz_engine SHARED ${sources} $<TARGET_OBJECTS:warpfuzz_commands>)
+set_target_properties(warpfuzz_engine PROPERTIES OUTPUT_NAME warpfuzz-engine)
+target_compile_options(warpfuzz_engine PRIVATE -fno-semantic-interposition "SHELL:-Xclang -fno-pch-timestamp")
+target_precompile_headers(warpfuzz_engine PRIVATE ${common_headers})
+target_link_libraries(warpfuzz_engine PUBLIC warpfuzz_gpu PRIVATE PkgConfig::tomlplusplus)
+target_link_options(warpfuzz_engine PRIVATE LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/running/versions.map)
+
+add_library(warpfuzz_entry OBJECT entry/hooks.cpp entry/rapidcheck_driver.cpp)
+target_compile_options(warpfuzz_entry PRIVATE -O0)
+
+add_library(warpfuzz_main STATIC entry/main.cpp entry/gtest.cpp $<TARGET_OBJECTS:warpfuzz_entry>)
+warpfuzz_sources(sources entry/fuzzer)
+add_library(warpfuzz_fuzzer STATIC ${sources} $<TARGET_OBJECTS:warpfuzz_entry>)
+
+set(wraps -Wl)
+foreach(hook cmp1 cmp2 cmp4 cmp8 const_cmp1 const_cmp2 const_cmp4 const_cmp8 switch)
+  string(APPEND wraps ,--wrap=__sanitizer_cov_trace_${hook})
+endforeach()
+set(flags_of_fuzzer ${wraps})
+set(flags_of_main "")
+
+# warpfuzz-cc adds one of these response files to each link of a program.
+foreach(kind main fuzzer)
+  set_target_properties(warpfuzz_${kind} PROPERTIES OUTPUT_NAME warpfuzz-${kind})
+  target_link_libraries(warpfuzz_${kind} PUBLIC warpfuzz_engine ${WARPFUZZ_RAPIDCHECK} ${flags_of_${kind}})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/warpfuzz/link-${kind}.rsp CONTENT
+       "-lwarpfuzz-${kind} -l:librapidcheck.a ${flags_of_${kind}}
+-Wl,--push-state,-Bdynamic,--as-needed -lwarpfuzz-engine -Wl,--pop-state
+")
+endforeach()

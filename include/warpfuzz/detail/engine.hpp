@@ -122,6 +122,7 @@ unsigned target_lanes();
 const char* target_name();
 
 bool register_property(const char* name, Place place, void (*body)(Case&));
+bool register_regression(const char* property, Place place, const char* text);
 
 #pragma GCC visibility pop
 

@@ -1,0 +1,105 @@
+// The program's half of `cover`: runs the cases, and leaves their counters for `warpfuzz` to read.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "device/modules.hpp"
+#include "engine/commands/trial.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/order.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// As an lcov trace. A line counts as reached when code that was inlined into it is.
+std::string device_lines() {
+  std::map<std::string_view, std::map<uint32_t, bool>> files;
+  for (const abi::Module* module : device::loaded_modules()) {
+    for (const abi::CoveredSite& covered : module->covered_sites) {
+      for (uint32_t index = covered.site; index != 0; index = module->sites[index].caller) {
+        const abi::Site& site = module->sites[index];
+        if (site.line != 0)
+          files[module->strings + site.file][site.line] |= module->counters[covered.counter] != 0;
+      }
+    }
+  }
+  std::string text;
+  for (const auto& [file, lines] : files) {
+    text += "SF:" + std::string(file) + "\n";
+    for (const auto& [line, reached] : lines)
+      text += "DA:" + std::to_string(line) + (reached ? ",1\n" : ",0\n");
+    text += "end_of_record\n";
+  }
+  return text;
+}
+
+// A bit for each host and device counter that any worker has set, shared through the journal.
+void note_progress(Journal& journal, std::span<const char> host_counters) {
+  size_t index = 0;
+  const auto note = [&](bool reached) {
+    const size_t bit = index++ % journal.reached.size();
+    if (reached) journal.reached[bit] = true;
+  };
+  for (size_t i = 0; i + sizeof(uint64_t) <= host_counters.size(); i += sizeof(uint64_t)) {
+    note(std::ranges::any_of(host_counters.subspan(i, sizeof(uint64_t)),
+                             [](char byte) { return byte != 0; }));
+  }
+  for (const abi::Module* module : device::loaded_modules()) {
+    for (const uint8_t counter : module->counters) note(counter != 0);
+  }
+}
+
+double modified(const std::string& path) {
+  struct stat status{};
+  stat(path.c_str(), &status);
+  return static_cast<double>(status.st_mtim.tv_sec) +
+         static_cast<double>(status.st_mtim.tv_nsec) * 1e-9;
+}
+
+}  // namespace
+
+void cover(Trial& trial, const std::vector<CaseFile>& cases) {
+  const std::string& folder = trial.settings.work_folder;
+  if (folder.empty()) throw UsageError("run it as: warpfuzz cover PROGRAM");
+  CountedWorker worker(trial, trial.search_options());
+  RunnerOptions& runner = worker.options().runner;
+  runner.before_exit = [&] {
+    if (trial.drivers.write_profile != nullptr) trial.drivers.write_profile();
+    write_file(folder + "/" + std::to_string(getpid()) + ".device", device_lines());
+  };
+  runner.after_case = [&] { note_progress(worker.journal(), trial.drivers.profile_counters); };
+
+  // In the order in which they were found, which makes a history of the coverage.
+  std::vector<CaseFile> files = cases;
+  if (trial.settings.case_paths.empty()) {
+    for (const std::string& path : corpus_paths(trial)) files.push_back(read_case(path));
+    for (const std::string& path : files_under(trial.settings.findings, ".case")) {
+      if (CaseFile file = read_case(path); file.property_key == trial.property.key)
+        files.push_back(std::move(file));
+    }
+  }
+  sort_stably(files, [](auto& a, auto& b) { return modified(a.path) < modified(b.path); });
+  std::string history;
+  for (const CaseFile& file : files) {
+    if (interrupted()) break;
+    const CaseResult result = worker.run(source_of(file));
+    require_no_error(result);
+    if (result.ending == Ending::kFinding) {
+      worker.stop();
+      report_finding(trial, result.findings.front(), result.choices, file.path);
+    }
+    history += fixed(modified(file.path), 3) + " " +
+               std::to_string(worker.journal().reached.count()) + "\n";
+  }
+  write_file(folder + "/" + trial.property.name + "-" + trial.result.arch + ".history", history);
+  if (trial.settings.cases || files.empty()) {
+    if (files.empty())
+      warn("note: " + trial.property.name + " has no corpus, so random cases are run\n");
+    run_random_cases(trial, worker);
+  }
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,133 @@
+// `fuzz`: keeps libFuzzer running past findings, and keeps what it learns as case files.
+#include <unistd.h>
+
+#include <cmath>
+#include <utility>
+
+#include "engine/commands/libfuzzer_run.hpp"
+#include "engine/support/error.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// The most work that a kill can lose.
+constexpr double kSaveSeconds = 5;
+
+// One line that is redrawn on a terminal, and ever rarer lines in a log.
+class StatusLine {
+ public:
+  explicit StatusLine(const Trial& trial)
+      : trial_(trial), redraws_(isatty(STDERR_FILENO) != 0 && trial.settings.jobs == 1) {}
+  ~StatusLine() { clear(); }
+
+  void update(uint64_t cases, const LibFuzzerRun& libfuzzer) {
+    const double elapsed = now() - trial_.started;
+    if (elapsed < next_) return;
+    constexpr double kRedraw = 0.25, kLongestGap = 60;
+    next_ = elapsed + (redraws_ ? kRedraw : std::min(elapsed, kLongestGap));
+    const std::string line = trial_.property.name + ": " + fixed(elapsed, 0) + " s, " +
+                             counted(cases, "case") + " (" +
+                             fixed(static_cast<double>(cases) / elapsed, 0) + "/s), " +
+                             counted(libfuzzer.edges(), "edge") + ", " +
+                             counted(trial_.result.findings.size(), "finding");
+    // Wrapping is turned off meanwhile, or a narrow terminal would scroll.
+    warn(redraws_ ? "\r\x1b[?7l" + line + "\x1b[K\x1b[?7h" : line + "\n");
+    drawn_ = redraws_;
+  }
+
+  void clear() {
+    if (std::exchange(drawn_, false)) warn("\r\x1b[K");
+  }
+
+ private:
+  const Trial& trial_;
+  bool redraws_;
+  bool drawn_ = false;
+  double next_ = redraws_ ? 0.25 : 4;
+};
+
+class Campaign {
+ public:
+  explicit Campaign(Trial& trial)
+      : trial_(trial),
+        worker_(trial, trial.search_options()),
+        scribe_(trial.property, trial.search_options()),
+        libfuzzer_(trial),
+        status_(trial) {
+    scribe_.options().silent = true;
+  }
+
+  void run(double seconds) {
+    for (const std::string& path : corpus_paths(trial_)) imported_.insert(path);
+    for (const StoredCase& stored : replay_stored_cases(trial_, worker_))
+      libfuzzer_.add_seed(stored.choices);
+    FuzzOptions options{{&trial_.property}};
+    const Tally& tally = worker_.journal().tally;
+    if (trial_.settings.cases) options.max_cases = tally.cases() + *trial_.settings.cases;
+    // However long the corpus took, some of the time is for new cases.
+    const double deadline = std::max(trial_.started + seconds, now() + seconds / 2);
+    const auto is_over = [&] { return now() >= deadline || trial_.should_stop(); };
+    double saved = now();
+    while (!is_over() && tally.cases() < options.max_cases) {
+      const uint64_t before = worker_.journal().serial;
+      const CaseResult last = libfuzzer_.run(worker_, options, [&] {
+        status_.update(tally.cases(), libfuzzer_);
+        if (now() > saved + kSaveSeconds) exchange_with_corpus(), saved = now();
+        return is_over();
+      });
+      status_.clear();
+      if (last.ending > Ending::kDiscarded) options.skipped.insert(worker_.journal().input_hash);
+      settle(last, worker_.journal().serial == before && !is_over());
+    }
+    exchange_with_corpus();
+  }
+
+ private:
+  void settle(const CaseResult& last, bool ran_nothing) {
+    if (ran_nothing)
+      throw UsageError("libFuzzer stopped before its first case:\n" +
+                       indented(libfuzzer_.log_tail(), "  "));
+    require_no_error(last);
+    if (last.ending == Ending::kFinding) triage(trial_, last);
+    if (last.ending == Ending::kTooLarge)
+      worker_.journal().spending.add(extent_bits(last.choices), last.seconds);
+    scribe_.stop();  // The next one knows the new finding.
+  }
+
+  // An input leaves draws to chance, so it is run once more to get the whole case. Cases that other
+  // jobs have added come the other way.
+  void exchange_with_corpus() {
+    for (const std::string& path : corpus_paths(trial_)) {
+      if (!imported_.insert(path).second) continue;
+      try {
+        const CaseResult result = scribe_.run(source_of(read_case(path)));
+        if (result.ending <= Ending::kDiscarded) libfuzzer_.add_seed(result.choices);
+      } catch (const UsageError&) {
+        continue;  // The next run reports it.
+      }
+    }
+    for (const std::string& input : libfuzzer_.take_new_inputs()) {
+      CaseFile file;
+      if (!unpack_case(input, file)) continue;
+      const CaseResult result = scribe_.run(source_of(file));
+      if (result.ending > Ending::kRejected) continue;
+      if (const auto path = add_to_corpus(trial_, result.choices)) {
+        imported_.insert(*path);
+        ++trial_.result.corpus_added;
+      }
+    }
+  }
+
+  Trial& trial_;
+  CountedWorker worker_;
+  Worker scribe_;
+  LibFuzzerRun libfuzzer_;
+  StatusLine status_;
+  std::set<std::string> imported_;
+};
+
+}  // namespace
+
+void fuzz(Trial& trial, double seconds) { Campaign(trial).run(seconds); }
+
+}  // namespace warpfuzz::engine

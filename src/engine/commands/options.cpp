@@ -1,0 +1,168 @@
+// Every command and option, with its help.
+#include "engine/commands/options.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "abi/targets.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+using enum Command;
+using enum OptionRow::Use;
+
+[[noreturn]] void refuse(const Given& given, const std::string& expected) {
+  throw UsageError(given.name + " takes " + expected + ", not " + in_quotes(given.value));
+}
+
+uint64_t number(const Given& given, uint64_t least, uint64_t most = UINT64_MAX) {
+  uint64_t value = 0;
+  const char* end = given.value.data() + given.value.size();
+  const auto [last, error] = std::from_chars(given.value.data(), end, value);
+  if (error == std::errc() && last == end && value >= least && value <= most) return value;
+  refuse(given, "a whole number " + (most == UINT64_MAX ? "of " + std::to_string(least) + " or more"
+                                                        : "from " + std::to_string(least) + " to " +
+                                                              std::to_string(most)));
+}
+
+double seconds(const Given& given, bool may_be_zero = true) {
+  constexpr std::pair<std::string_view, double> kUnits[]{
+      {"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  char* unit = nullptr;
+  const double amount = std::strtod(given.value.c_str(), &unit);
+  for (const auto& [name, length] : kUnits) {
+    const bool valid = unit != given.value.c_str() && std::isfinite(amount) && amount >= 0;
+    if (valid && name == unit && (amount > 0 || may_be_zero)) return amount * length;
+  }
+  refuse(given, "a time such as 30s, 5m or 2h");
+}
+
+void add_targets(Settings& settings, const Given& given) {
+  for (const std::string& name : split(given.value, ',')) {
+    // Features such as :xnack+ do not change the checks.
+    const abi::Target* target = abi::find_target(name.substr(0, name.find(':')));
+    if (target == nullptr) {
+      Words names;
+      for (const abi::Target& each : abi::kTargets) names.emplace_back(each.name);
+      throw UsageError("unknown target " + in_quotes(name) +
+                       "\n  the targets are: " + joined(names, ", "));
+    }
+    std::erase(settings.archs, target->name);
+    settings.archs.emplace_back(target->name);
+  }
+}
+
+void set_language(Settings& settings, const Given& given) {
+  const std::string& name = given.value;
+  if (name != "hip" && name != "cuda" && name != "cu" && name != "c++" && name != "c" &&
+      name != "none") {
+    refuse(given, "hip, cuda, c++, c or none");
+  }
+  settings.languages.resize(settings.files.size() + 1);
+  settings.languages.back() = name;
+}
+
+void set_sanitizers(Settings& settings, const Given& given) {
+  for (const std::string& name : split(given.value, ',')) {
+    if (name != "address" && name != "undefined" && given.value != "none") {
+      refuse(given, "none, address, undefined or address,undefined");
+    }
+  }
+  settings.sanitize = given.value;
+}
+
+void compile_flag(Settings& settings, const Given& given) {
+  settings.compile_flags.insert(settings.compile_flags.end(), {given.name, given.value});
+}
+
+template <auto member>
+void text(Settings& settings, const Given& given) {
+  settings.*member = given.value;
+}
+template <auto member>
+void append(Settings& settings, const Given& given) {
+  (settings.*member).push_back(given.value);
+}
+template <auto member>
+void whole_word(Settings& settings, const Given& given) {
+  (settings.*member).push_back(given.name + given.value);
+}
+template <auto member>
+void turn_on(Settings& settings, const Given& /*given*/) {
+  settings.*member = true;
+}
+
+constexpr unsigned kAll = ~0U;
+constexpr unsigned kSearches = bit_of(kCheck) | bit_of(kFuzz);
+constexpr unsigned kReports = kSearches | bit_of(kReplay) | bit_of(kShrink) | bit_of(kCover);
+
+// clang-format off
+constexpr CommandRow kCommands[] = {
+    {kCheck, "check", "replay the saved findings and the corpus, then try random cases"},
+    {kFuzz, "fuzz", "search for findings, guided by coverage, and grow the corpus"},
+    {kReplay, "replay", "run the case files named with --case"},
+    {kShrink, "shrink", "reduce the failing cases named with --case, and save them as findings"},
+    {kCover, "cover", "report the host and device lines that the corpus reaches"},
+    {kCorpus, "corpus", "merge cases into the corpus, and drop those that add no coverage"},
+    {kSuppress, "suppress", "add the saved findings to a suppressions file, as a baseline"},
+    {kList, "list", "print the names of the properties"},
+};
+
+constexpr OptionRow kOptions[] = {
+    {"--property", "NAME", kRun, kAll, append<&Settings::properties>, "run only this property; may be repeated"},
+    {"--case", "PATH", kOwn, kAll & ~kSearches & ~bit_of(kList), append<&Settings::case_paths>, "a case file or a folder of them; may be repeated"},
+    {"--seed", "N", kRun, kAll, [](Settings& s, const Given& g) { s.seed = number(g, 0); }, "the seed of the search (default: random)"},
+    {"--corpus", "DIR", kRun, kAll, text<&Settings::corpus>, "holds a folder of cases for each property (default: corpus)"},
+    {"--findings", "DIR", kRun, kAll, text<&Settings::findings>, "gets one shrunk case for each finding (default: findings)"},
+    {"--time", "TIME", kRun, bit_of(kFuzz), [](Settings& s, const Given& g) { s.time = seconds(g, false); }, "how long to fuzz, shared among the properties (default: 60s)"},
+    {"--cases", "N", kRun, kSearches | bit_of(kCover), [](Settings& s, const Given& g) { s.cases = number(g, 0, INT32_MAX); }, "how many new cases each property gets"},
+    {"--jobs -j", "N", kOwn, kSearches, [](Settings& s, const Given& g) { s.jobs = number(g, 1, 1024); }, "how many cores to use (default: 1)"},
+    {"--max-findings", "N", kRun, kSearches, [](Settings& s, const Given& g) { s.max_findings = number(g, 1); }, "leave a property after this many findings"},
+    {"--timeout", "TIME", kRun, kAll, [](Settings& s, const Given& g) { s.timeout = seconds(g); }, "a small case that takes longer is a hang; 0 is never (default: 25s)"},
+    {"--shrink-time", "TIME", kRun, kSearches | bit_of(kShrink), [](Settings& s, const Given& g) { s.shrink_time = seconds(g); }, "the most to spend on shrinking one finding (default: 20s)"},
+    {"--suppressions", "FILE", kRun, kAll, text<&Settings::suppressions>, "findings to ignore"},
+    {"--full", "", kRun, bit_of(kReplay), turn_on<&Settings::full>, "run every block of a large launch, not a sample"},
+    {"--device", "", kRun, bit_of(kReplay) | bit_of(kCheck), [](Settings&, const Given&) { throw UsageError("unsupported: --device; this version runs cases on the virtual GPU only"); }, ""},
+    {"--stats", "", kRun, kSearches, turn_on<&Settings::stats>, "show the sizes of the extents that were tried"},
+    {"--output -o", "FILE", kRun, bit_of(kShrink) | bit_of(kSuppress), text<&Settings::output>, "the file to write"},
+    {"--json", "FILE", kOwn, kReports, text<&Settings::json>, "write the results as JSON"},
+    {"--junit", "FILE", kOwn, kReports, text<&Settings::junit>, "write the results as JUnit XML"},
+    {"--sarif", "FILE", kOwn, kReports, text<&Settings::sarif>, "write the findings as SARIF"},
+    {"--lcov", "FILE", kOwn, bit_of(kCover), text<&Settings::lcov>, "write the coverage as an lcov trace"},
+    {"--html", "FILE", kOwn, bit_of(kCover), text<&Settings::html>, "write findings, coverage and plots as one page"},
+
+    {"--offload-arch -arch", "TARGET", kOwn, kAll, add_targets, "gfx90a, gfx942, gfx1030, sm_80 or sm_90; several run in turn"},
+    {"-x", "LANGUAGE", kBuild, kAll, set_language, "hip, cuda or c++, for the sources that follow"},
+    {"-I", "DIR", kBuild, kAll, compile_flag, "a folder of headers"},
+    {"-D", "NAME[=VALUE]", kBuild, kAll, compile_flag, "a macro"},
+    {"-l", "NAME", kBuild, kAll, whole_word<&Settings::link_flags>, "a library to link"},
+    {"-L", "DIR", kBuild, kAll, whole_word<&Settings::link_flags>, "a folder of libraries"},
+    {"--sanitize", "LIST", kBuild, kAll, set_sanitizers, "for host code: address,undefined (the default) or none"},
+    {"--rocm-path", "DIR", kBuild, kAll, compile_flag, "the folder that holds include/hip"},
+    {"--cuda-path", "DIR", kBuild, kAll, compile_flag, "the CUDA toolkit"},
+    {"-Xcc", "FLAG", kBuild, kAll, append<&Settings::compile_flags>, "any flag for warpfuzz-cc; -std, -O, -W, -f and -include need no -Xcc"},
+    {"-U -std --std -include -isystem -iquote -rdc", "VALUE", kBuild, kAll, compile_flag, ""},
+    {"-Wl,", "*", kBuild, kAll, whole_word<&Settings::link_flags>, ""},
+    {"-O -W -f -g -pthread --expt- --extended-lambda --use_fast_math", "*", kBuild, kAll, whole_word<&Settings::compile_flags>, ""},
+    {"--cache", "DIR", kOwn, kAll, text<&Settings::cache>, "where builds are kept (default: ~/.cache/warpfuzz)"},
+    {"--verbose -v", "", kOwn, kAll, turn_on<&Settings::verbose>, "print each command that is run"},
+    {"--help -h", "", kOwn, kAll, turn_on<&Settings::help>, "print this text"},
+
+    {"--internal-job", "N", kOwn, kAll, [](Settings& s, const Given& g) { s.job = number(g, 0); }, ""},
+    {"--internal-jobs", "N", kOwn, kAll, [](Settings& s, const Given& g) { s.jobs = number(g, 1); }, ""},
+    {"--internal-split", "TARGET", kOwn, kAll, append<&Settings::split_archs>, ""},
+    {"--internal-replay", "TEXT", kOwn, kAll, text<&Settings::replay_command>, ""},
+    {"--internal-folder", "DIR", kOwn, kAll, text<&Settings::work_folder>, ""},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const CommandRow> command_table() { return kCommands; }
+std::span<const OptionRow> option_table() { return kOptions; }
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,195 @@
+// Runs one command over the properties of this program.
+#include "engine/commands/program.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/options.hpp"
+#include "device/report/suppressions.hpp"
+#include "engine/commands/trial.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+using Selection = std::vector<const Property*>;
+
+Selection select_properties(const Settings& settings) {
+  if (properties().empty()) throw UsageError("there is no WARPFUZZ_PROPERTY in these files");
+  for (const std::string& name : settings.properties) {
+    if (find_property(key_of(name)) == nullptr) throw UsageError(unknown_property(name));
+  }
+  Selection selection;
+  for (const Property& property : properties()) {
+    const Words& wanted = settings.properties;
+    if (wanted.empty() || std::ranges::find(wanted, property.name) != wanted.end())
+      selection.push_back(&property);
+  }
+  return selection;
+}
+
+// Every job gets a share of the properties. Spare jobs fuzz the same ones with other seeds.
+Selection share_of(const Selection& all, const Settings& settings) {
+  Selection share;
+  for (size_t i = settings.job; i < all.size(); i += settings.jobs) share.push_back(all[i]);
+  if (share.empty() && settings.command == Command::kFuzz)
+    share.push_back(all[settings.job % all.size()]);
+  return share;
+}
+
+// `warpfuzz` builds once for each target that the cases name. The build for none takes the rest.
+bool is_for_this_build(const Settings& settings, const CaseFile& file) {
+  const Words& built = settings.split_archs;
+  const bool has_own = std::ranges::find(built, file.arch) != built.end();
+  return built.empty() || (settings.archs.empty() ? !has_own : file.arch == settings.archs[0]);
+}
+
+// A folder may hold the cases of other programs too. A file that is named must fit.
+std::vector<CaseFile> read_cases(const Settings& settings, const Selection& selection) {
+  std::vector<CaseFile> cases;
+  const Words paths = settings.case_paths.empty() && settings.command == Command::kSuppress
+                          ? Words{settings.findings}
+                          : settings.case_paths;
+  for (const std::string& path : paths) {
+    const size_t before = cases.size();
+    size_t skipped = 0;
+    for (CaseFile& file : read_cases_at(path)) {
+      if (!is_for_this_build(settings, file)) continue;
+      if (!file.property_key && selection.size() == 1) file.property_key = selection.front()->key;
+      if (!file.property_key) {
+        throw UsageError(file.path +
+                         ":1: this case names no property; add a line such as property = " +
+                         in_quotes(selection.front()->name));
+      }
+      if (std::ranges::find(selection, file.property_key, &Property::key) != selection.end()) {
+        cases.push_back(std::move(file));
+      } else if (is_folder(path)) {
+        ++skipped;
+      } else {
+        throw UsageError(
+            file.path + ":" + std::to_string(std::max(file.property_line, 1U)) + ": " +
+            (find_property(*file.property_key) == nullptr
+                 ? unknown_property(file.property)
+                 : "this is a case of " + file.property + ", which --property leaves out"));
+      }
+    }
+    if (cases.size() == before && settings.split_archs.empty())
+      throw UsageError(path + " holds no case of these properties");
+    if (skipped > 0)
+      warn("note: " + path + ": skipped " + counted(skipped, "case") + " of other properties\n");
+  }
+  return cases;
+}
+
+void prepare(Settings& settings, const std::string& program, const Drivers& drivers) {
+  if (!settings.build_words.empty()) {
+    throw UsageError(settings.build_words.front() +
+                     " is for building, and this program is built already");
+  }
+  const std::string_view arch = virtual_gpu().target().name;
+  if (!settings.archs.empty() && virtual_gpu().has_code() &&
+      settings.archs != Words{std::string(arch)}) {
+    throw UsageError("the device code was built for " + std::string(arch) + ", not for " +
+                     joined(settings.archs, ", "));
+  }
+  if (settings.jobs > 1 && settings.work_folder.empty())
+    throw UsageError("--jobs needs: warpfuzz COMMAND " + program);
+  for (const std::string& folder : {settings.corpus, settings.findings}) {
+    if (exists(folder) && !is_folder(folder)) throw UsageError(folder + " is not a folder");
+  }
+  if (!settings.suppressions.empty() &&
+      (settings.command != Command::kSuppress || exists(settings.suppressions))) {
+    if (const auto error = device::Suppressions().load(settings.suppressions))
+      throw UsageError(*error);
+    device::options().suppressions = settings.suppressions;
+  }
+  if (settings.replay_command.empty()) settings.replay_command = shell_word(program) + " replay";
+  const RandomParameters parameters = drivers.random_parameters();
+  if (!settings.seed) settings.seed = parameters.seed;
+  if (parameters.no_shrink && settings.command == Command::kCheck) settings.shrink_time = 0;
+  // A search goes on after findings in its own way.
+  if (settings.command != Command::kReplay) device::options().keep_going = false;
+  sample_large_launches(!settings.full);
+  if (settings.command == Command::kFuzz && drivers.run_libfuzzer == nullptr && settings.job == 0) {
+    warn(
+        "warning: no coverage guides this search; pass the sources, or build with "
+        "-fsanitize=fuzzer\n");
+  }
+}
+
+void run_trial(Trial& trial, const std::vector<CaseFile>& cases, double fuzz_seconds) {
+  switch (trial.settings.command) {
+    case Command::kCheck: return check(trial), require_acceptance(trial);
+    case Command::kFuzz: return fuzz(trial, fuzz_seconds), require_acceptance(trial);
+    case Command::kReplay: return replay(trial, cases);
+    case Command::kShrink: return shrink_cases(trial, cases);
+    case Command::kCover: return cover(trial, cases);
+    case Command::kCorpus: return prune_corpus(trial, cases);
+    case Command::kSuppress: return suppress(trial, cases);
+    case Command::kList: return say(trial.property.name + "\n");
+  }
+}
+
+Results run_trials(const Settings& settings, const Drivers& drivers) {
+  const Selection selection = share_of(select_properties(settings), settings);
+  const std::vector<CaseFile> cases = read_cases(settings, selection);
+  if (!settings.output.empty() && settings.command == Command::kShrink && cases.size() > 1) {
+    throw UsageError("--output names one file, but there are " + counted(cases.size(), "case"));
+  }
+  const bool searches = settings.command == Command::kCheck || settings.command == Command::kFuzz;
+  if (searches && settings.job == 0)
+    warn("warpfuzz: seed " + std::to_string(*settings.seed) + "\n");
+  const double seconds = settings.time.value_or(settings.cases ? INFINITY : kDefaultFuzzSeconds);
+  const bool only_named = settings.command == Command::kSuppress ||
+                          (!settings.case_paths.empty() && settings.command != Command::kCorpus);
+  Results results;
+  for (const Property* property : selection) {
+    std::vector<CaseFile> own;
+    std::ranges::copy_if(cases, std::back_inserter(own),
+                         [&](auto& file) { return file.property_key == property->key; });
+    if ((only_named && own.empty()) || interrupted()) continue;
+    PropertyResult& result = results.emplace_back(
+        PropertyResult{property->name, std::string(virtual_gpu().target().name),
+                       absolute_path(property->place.file), property->place.line});
+    Trial trial{settings, drivers, *property, result};
+    try {
+      run_trial(trial, own, seconds / static_cast<double>(selection.size()));
+    } catch (const StoppedByError& error) {
+      warn(result.error = error.text);
+    } catch (const UsageError& error) {
+      warn(result.error = std::string("error: ") + error.what() + "\n");
+    }
+    result.seconds = now() - trial.started;
+    // With several jobs, `warpfuzz` sums up for them all.
+    const bool sums_up = searches || settings.command == Command::kCover ||
+                         (settings.command == Command::kReplay && own.size() > 1);
+    if (sums_up && settings.jobs == 1) say(summary_of(result, settings.stats));
+  }
+  return results;
+}
+
+}  // namespace
+
+int run_program(const std::string& program, Words words, const Drivers& drivers) {
+  try {
+    std::erase(words, kCommandMarker);
+    if (words.empty() || words.front().starts_with('-')) words.insert(words.begin(), "check");
+    Settings settings = parse_settings(words);
+    if (settings.help) return say(help_text(settings.command)), kExitClean;
+    prepare(settings, program, drivers);
+    const InterruptCatcher catcher;
+    const Results results = run_trials(settings, drivers);
+    write_results(settings, results);
+    // A fuzzing run has no natural end, but any other that is cut short has not passed.
+    if (interrupted() && settings.command != Command::kFuzz && exit_status(results) == kExitClean) {
+      throw UsageError("interrupted");
+    }
+    return exit_status(results);
+  } catch (const UsageError& error) {
+    warn(std::string("error: ") + error.what() + "\n");
+    return kExitUsage;
+  }
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,158 @@
+// `replay`, `shrink` and `suppress`: the commands that run named case files, each in a fresh
+// process.
+#include <algorithm>
+
+#include "device/options.hpp"
+#include "engine/commands/trial.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// A name that one case does not draw may belong to a branch that it does not take. Only running
+// other cases can tell that from a misspelling.
+std::vector<Choice> probe_draws(const Trial& trial, const Choices& recorded) {
+  constexpr int kProbes = 100;
+  constexpr double kSeconds = 2;
+  std::vector<Choice> draws;
+  const auto add = [&](const Choices& choices) {
+    for (const Choice& choice : choices) {
+      const auto same = [&](const Choice& each) {
+        return each.key == choice.key && each.depth == choice.depth;
+      };
+      if (choice.key != schedule_key() && std::ranges::none_of(draws, same))
+        draws.push_back(choice);
+    }
+  };
+  add(recorded);
+  Worker worker(trial.property,
+                {.silent = true, .symbolize = false, .timeout = 1, .large_timeout = 1});
+  const double start = now();
+  for (int i = 0; i < kProbes && now() - start < kSeconds; ++i) add(worker.run({{}, i, 0}).choices);
+  return draws;
+}
+
+void explain_mismatches(const Trial& trial, const CaseFile& file, const CaseResult& result) {
+  const auto place = [&](const Mismatch& each) {
+    return file.path + (each.line != 0 ? ":" + std::to_string(each.line) : "") + ": ";
+  };
+  const auto has = [&](Mismatch::Kind kind) {
+    return std::ranges::find(result.mismatches, kind, &Mismatch::kind) != result.mismatches.end();
+  };
+  // A case that ended early did not get to its later draws.
+  const bool ended_early = result.ending > Ending::kRejected && !has(Mismatch::kLeftOut);
+  std::vector<Choice> draws;
+  std::string notes;
+  // A misspelt name comes first, as it may be why another value is out of range.
+  for (const Mismatch& each : result.mismatches) {
+    if (each.kind != Mismatch::kUnused || each.key == key_of("")) continue;
+    if (draws.empty()) draws = probe_draws(trial, result.choices);
+    const std::string name = in_quotes(name_of(each.key));
+    const auto given = std::ranges::find_if(
+        file.choices, [&](auto& c) { return c.key == each.key && c.line == each.line; });
+    const uint8_t depth = given != file.choices.end() ? given->depth : 0;
+    Words names;
+    bool exists = false;
+    for (const Choice& draw : draws) {
+      if (draw.depth != depth || draw.key == key_of("")) continue;
+      names.emplace_back(name_of(draw.key));
+      exists |= draw.key == each.key;
+    }
+    if (!exists && !ended_early) {
+      throw UsageError(place(each) + name + " is not a draw of " + trial.property.name +
+                       "\n  its draws" + (depth > 0 ? " at that level" : "") +
+                       " are: " + joined(names, ", "));
+    }
+    notes += "note: " + place(each) + "this case leaves a value of " + name + " unused\n";
+  }
+  for (const Mismatch& each : result.mismatches) {
+    if (each.kind == Mismatch::kInvalid) throw UsageError(place(each) + each.text);
+    if (each.kind == Mismatch::kLeftOut) notes += "note: " + place(each) + each.text + "\n";
+  }
+  warn(notes);
+}
+
+CaseResult run_strictly(const Trial& trial, Worker& worker, const CaseFile& file) {
+  if (!file.arch.empty() && file.arch != trial.result.arch) {
+    warn("note: " + file.path + " is for " + file.arch + ", and runs on " + trial.result.arch +
+         "\n");
+  }
+  CaseResult result = worker.run(source_of(file));
+  worker.stop();
+  if (interrupted()) throw UsageError("interrupted before " + file.path + " ended");
+  explain_mismatches(trial, file, result);
+  require_no_error(result);
+  if (result.ending == Ending::kTooLarge)
+    throw UsageError(file.path + " needs more host memory than a case may have");
+  return result;
+}
+
+std::string verdict_of(const CaseResult& result) {
+  switch (result.ending) {
+    case Ending::kAccepted:
+      return !result.sampled     ? "passed"
+             : result.not_judged ? "sampled, and not judged"
+                                 : "passed, sampled";
+    case Ending::kRejected: return "passed: the call was rejected";
+    case Ending::kDiscarded:
+      return "discarded: it fails an assumption, or does not fit the target's memory";
+    default: return "FAILED";
+  }
+}
+
+}  // namespace
+
+void replay(Trial& trial, const std::vector<CaseFile>& cases) {
+  CountedWorker worker(trial, {.timeout = trial.settings.timeout});
+  for (const CaseFile& file : cases) {
+    const CaseResult result = run_strictly(trial, worker, file);
+    for (const Found& found : result.findings)
+      report_finding(trial, found, result.choices, file.path);
+    say(file.path + ": " + verdict_of(result) + "\n");
+  }
+}
+
+void shrink_cases(Trial& trial, const std::vector<CaseFile>& cases) {
+  CountedWorker worker(trial, {.timeout = trial.settings.timeout});
+  for (const CaseFile& file : cases) {
+    const CaseResult result = run_strictly(trial, worker, file);
+    if (result.findings.empty()) {
+      say(file.path + ": nothing to shrink; " + verdict_of(result) + "\n");
+      continue;
+    }
+    // The findings folder holds one file for each finding, so a case that is there stays there.
+    const bool is_saved_finding =
+        absolute_path(parent_of(file.path)) == absolute_path(trial.settings.findings);
+    triage(trial, result,
+           !trial.settings.output.empty() ? trial.settings.output
+           : is_saved_finding             ? file.path
+                                          : "");
+  }
+}
+
+// Each case goes on after its finding, as it will once that is suppressed.
+void suppress(Trial& trial, const std::vector<CaseFile>& cases) {
+  const Settings& settings = trial.settings;
+  const std::string path = !settings.output.empty()         ? settings.output
+                           : !settings.suppressions.empty() ? settings.suppressions
+                                                            : "warpfuzz.supp";
+  std::string text = exists(path) ? read_file(path) : "";
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  device::options().keep_going = true;
+  size_t added = 0;
+  for (const CaseFile& file : cases) {
+    const CaseResult result =
+        Worker(trial.property, {.silent = true, .timeout = settings.timeout}).run(source_of(file));
+    require_no_error(result);
+    for (const Found& found : result.findings) {
+      if (("\n" + text).find("\n" + found.suppression + "\n") != std::string::npos) continue;
+      text += "# " + file_name_of(file.path) + "\n" + found.suppression + "\n";
+      ++added;
+    }
+  }
+  write_file(path, text);
+  say(trial.property.name + ": added " + counted(added, "suppression") + " to " + path + "\n");
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,56 @@
+// What a command found, for its summary and for the files that CI reads.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/commands/settings.hpp"
+#include "engine/running/journal.hpp"
+
+namespace warpfuzz::engine {
+
+struct FindingResult {
+  Found found;
+  std::string case_path;  // Empty if the finding is about the whole run.
+  std::string case_text;
+  std::string replay_command;
+  bool depends_on_earlier_cases = false;
+  double seconds = 0;  // From the start of the search.
+};
+
+struct PropertyResult {
+  std::string name;
+  std::string arch;
+  std::string file;
+  uint32_t line = 0;
+  Tally tally;
+  double seconds = 0;
+  uint64_t corpus_added = 0;
+  std::map<std::string, uint64_t> labels;
+  std::map<std::string, FilterCounts> filters;
+  std::map<std::string, Histogram> extents;
+  std::vector<FindingResult> findings;
+  std::string error;  // The whole message, if something stopped the property from being judged.
+
+  // Adds the counts of a worker.
+  void add(const Journal& journal);
+};
+using Results = std::vector<PropertyResult>;
+
+// Adds the results of another job or target.
+void merge(Results& results, const Results& more);
+int exit_status(const Results& results);
+// One line of counts, then labels, health checks and, if `stats`, the extents.
+std::string summary_of(const PropertyResult& result, bool stats);
+
+// results_files.cpp
+std::string to_json(const Results& results);
+Results from_json(const std::string& text);
+std::string to_junit(const Results& results);
+std::string to_sarif(const Results& results);
+// Safe as the text or an attribute of XML or HTML.
+std::string escape_markup(std::string_view text);
+void write_results(const Settings& settings, const Results& results);
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,132 @@
+// Reads a command line, and writes the help, from the tables in options.cpp.
+#include "engine/commands/settings.hpp"
+
+#include <algorithm>
+
+#include "engine/commands/options.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+struct Match {
+  const OptionRow* row = nullptr;
+  Given given;
+  bool has_value = false;
+};
+
+// The longest name wins, so that -Wl, is not taken for -W.
+Match match_option(const std::string& word) {
+  Match best;
+  for (const OptionRow& row : option_table()) {
+    for (const std::string& name : split(row.names, ' ')) {
+      if (!word.starts_with(name) || name.size() <= best.given.name.size()) continue;
+      const std::string rest = word.substr(name.size());
+      if (row.value == "*" || (name.size() == 2 && !row.value.empty() && !rest.empty())) {
+        best = {&row, {name, rest}, true};
+      } else if (rest.empty() || rest[0] == '=') {
+        best = {&row, {name, rest.substr(rest.empty() ? 0 : 1)}, !rest.empty()};
+      }
+    }
+  }
+  return best;
+}
+
+std::string padded(std::string text, size_t width) {
+  text.resize(std::max(width, text.size() + 2), ' ');
+  return text;
+}
+
+Command find_command(const std::string& name) {
+  Words names;
+  for (const CommandRow& row : command_table()) {
+    if (row.name == name) return row.command;
+    names.emplace_back(row.name);
+  }
+  throw UsageError(in_quotes(name) +
+                   " is not a command\n  the commands are: " + joined(names, ", ") + ", doctor");
+}
+
+// Returns how many words the option takes.
+size_t read_option(std::span<const std::string> words, Settings& settings) {
+  auto [row, given, has_value] = match_option(words[0]);
+  const std::string hint = "\n  see: warpfuzz " + settings.command_name + " --help";
+  if (row == nullptr) throw UsageError("unknown option " + words[0] + hint);
+  if ((row->commands & bit_of(settings.command)) == 0) {
+    throw UsageError(given.name + " is not an option of " + settings.command_name + hint);
+  }
+  if (row->value.empty() && has_value) throw UsageError(given.name + " takes no value");
+  const size_t count = row->value.empty() || has_value ? 1 : 2;
+  if (count == 2 && words.size() > 1) given.value = words[1];
+  if (!row->value.empty() && row->value != "*" && given.value.empty()) {
+    throw UsageError(given.name + " needs a value: " + given.name + " " + std::string(row->value));
+  }
+  row->apply(settings, given);
+  if (row->use == OptionRow::kOwn) return count;
+  Words& kept = row->use == OptionRow::kBuild ? settings.build_words : settings.run_words;
+  kept.insert(kept.end(), words.begin(), words.begin() + count);
+  return count;
+}
+
+// As with a compiler, -x holds for the files after it. One that follows them all holds for all.
+void spread_languages(Settings& settings) {
+  Words& languages = settings.languages;
+  const size_t named = std::ranges::count_if(languages, [](auto& name) { return !name.empty(); });
+  if (named == 1 && languages.size() > settings.files.size()) languages.front() = languages.back();
+  languages.resize(settings.files.size());
+  for (size_t i = 1; i < languages.size(); ++i) {
+    if (languages[i].empty()) languages[i] = languages[i - 1];
+  }
+}
+
+}  // namespace
+
+Settings parse_settings(const Words& words) {
+  Settings settings;
+  settings.command_name = words.front();
+  settings.command = find_command(words.front());
+  for (size_t i = 1; i < words.size();) {
+    if (words[i].starts_with('-')) {
+      i += read_option(std::span(words).subspan(i), settings);
+    } else {
+      settings.build_words.push_back(words[i]);
+      settings.files.push_back(words[i++]);
+    }
+  }
+  spread_languages(settings);
+  const bool needs_case =
+      settings.command == Command::kReplay || settings.command == Command::kShrink;
+  if (needs_case && settings.case_paths.empty() && !settings.help) {
+    throw UsageError(settings.command_name + " needs --case PATH: a case file or a folder of them");
+  }
+  return settings;
+}
+
+std::string usage_text() {
+  std::string text =
+      "usage: warpfuzz COMMAND FILES [OPTIONS]\n\n"
+      "Fuzzes and property-tests HIP and CUDA code on a checked virtual GPU.\n"
+      "FILES are sources, objects and libraries, or one program built with warpfuzz-cc.\n\n";
+  for (const CommandRow& row : command_table()) {
+    text += "  " + padded(std::string(row.name), 10) + std::string(row.help) + "\n";
+  }
+  return text + "  " + padded("doctor", 10) + "check the toolchain\n\n" +
+         "warpfuzz COMMAND --help lists the options.\n"
+         "Exit status: 0 nothing found, 1 a finding, 2 wrong usage, a failed build or an "
+         "unsupported feature.\n";
+}
+
+std::string help_text(Command command) {
+  const CommandRow& about = *std::ranges::find(command_table(), command, &CommandRow::command);
+  std::string text = "usage: warpfuzz " + std::string(about.name) + " FILES [OPTIONS]\n\nTo " +
+                     std::string(about.help) + ".\n\n";
+  for (const OptionRow& row : option_table()) {
+    if (row.help.empty() || (row.commands & bit_of(command)) == 0) continue;
+    const std::string form = split(row.names, ' ').front() + " " + std::string(row.value);
+    text += "  " + padded(form, 24) + std::string(row.help) + "\n";
+  }
+  return text;
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,76 @@
+// The command line of `warpfuzz`, and of a program of properties.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpfuzz::engine {
+
+using Words = std::vector<std::string>;
+
+enum class Command : uint8_t { kCheck, kFuzz, kReplay, kShrink, kCover, kCorpus, kSuppress, kList };
+
+// The first argument by which `warpfuzz` asks a fuzz binary for a command. A program that holds
+// this text takes commands.
+inline constexpr char kCommandMarker[] = "--warpfuzz-command";
+
+inline constexpr double kDefaultFuzzSeconds = 60;
+
+struct Settings {
+  Command command = Command::kCheck;
+  std::string command_name;
+  bool help = false;
+
+  // What to build.
+  Words files;
+  Words languages;  // For each file, the value of the -x before it.
+  Words archs;
+  Words compile_flags;
+  Words link_flags;
+  std::string sanitize = "address,undefined";
+  std::string cache;
+  bool verbose = false;
+
+  // What to run.
+  Words properties;
+  Words case_paths;
+  std::string corpus = "corpus";
+  std::string findings = "findings";
+  std::string suppressions;
+  std::optional<uint64_t> seed;
+  std::optional<uint64_t> cases;
+  std::optional<double> time;
+  double timeout = 25;  // OSS-Fuzz's.
+  double shrink_time = 20;
+  uint64_t max_findings = UINT64_MAX;
+  uint64_t jobs = 1;
+  bool full = false;
+  bool stats = false;
+
+  // What to write.
+  std::string output;
+  std::string json;
+  std::string junit;
+  std::string sarif;
+  std::string lcov;
+  std::string html;
+
+  // The options above as they were written, for the built program and for a replay command.
+  Words run_words;
+  Words build_words;
+
+  // From `warpfuzz` to the built program.
+  uint64_t job = 0;
+  std::string replay_command;
+  std::string work_folder;
+  Words split_archs;  // The targets whose cases have a build of their own.
+};
+
+// `words` start with the command. Throws a UsageError.
+Settings parse_settings(const Words& words);
+std::string usage_text();
+std::string help_text(Command command);
+
+}  // namespace warpfuzz::engine

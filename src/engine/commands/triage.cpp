@@ -1,0 +1,186 @@
+// From a failing case to a report: confirm it in a fresh process, shrink it, save it.
+#include <map>
+
+#include "device/options.hpp"
+#include "engine/commands/trial.hpp"
+#include "engine/search/shrinker.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+CaseResult run_fresh(const Trial& trial, const Property& property, const Source& source) {
+  return Worker(property, {.silent = true,
+                           .timeout = trial.settings.timeout,
+                           .large_timeout = trial.settings.timeout})
+      .run(source);
+}
+
+bool fails_as(const CaseResult& result, const std::string& identity) {
+  return !result.findings.empty() && result.findings.front().identity == identity;
+}
+
+// The same in any checkout of the code.
+std::string file_suffix(const Found& found) {
+  const std::string place = found.is_timeout() ? "" : file_name_of(found.file) + ":" + found.line;
+  return "-" + found.kind + "-" + short_hash(place + " " + found.tag) + ".case";
+}
+
+// Another property or target may have met the finding first.
+std::optional<std::string> saved_elsewhere(const Trial& trial, const Found& found,
+                                           const std::string& own_path) {
+  for (const std::string& path : files_under(trial.settings.findings, file_suffix(found))) {
+    if (path == own_path) continue;
+    try {
+      const CaseFile file = read_case(path);
+      const Property* property = find_property(file.property_key.value_or(0));
+      if (property != nullptr &&
+          fails_as(run_fresh(trial, *property, source_of(file)), found.identity))
+        return path;
+    } catch (const UsageError&) {
+      continue;  // Replaying the saved findings has reported it.
+    }
+  }
+  return std::nullopt;
+}
+
+// Symbolising a stack takes longer than all else in a failing run, so candidates run without it. A
+// host stack then has addresses only, and each new one is looked up once.
+class SameFinding {
+ public:
+  SameFinding(const Trial& trial, const CaseResult& failure)
+      : trial_(trial),
+        identity_(failure.findings.front().identity),
+        worker_(trial.property, options_for(trial, failure)) {}
+
+  std::optional<Choices> operator()(const Choices& candidate) {
+    CaseResult result = worker_.run({candidate});
+    if (result.findings.empty()) return std::nullopt;
+    const Found& found = result.findings.front();
+    bool same = found.identity == identity_;
+    if (!same && found.line == "0" && identity_.starts_with(found.kind)) {
+      const auto [entry, is_new] = by_addresses_.try_emplace(found.addresses);
+      if (is_new)
+        entry->second = fails_as(run_fresh(trial_, trial_.property, {result.choices}), identity_);
+      same = entry->second;
+    }
+    return same ? std::optional(std::move(result.choices)) : std::nullopt;
+  }
+
+ private:
+  // A smaller case should be no slower. For a hang, a short limit will do until the last check.
+  static WorkerOptions options_for(const Trial& trial, const CaseResult& failure) {
+    const bool timed_out = failure.findings.front().is_timeout();
+    const double limit = timed_out ? trial.settings.timeout / 50 : 1 + 3 * failure.seconds;
+    // A suppression may name a host function or file.
+    const bool symbolize = !device::options().suppressions.empty();
+    return {.silent = true, .symbolize = symbolize, .timeout = limit, .large_timeout = limit};
+  }
+
+  const Trial& trial_;
+  std::string identity_;
+  Worker worker_;
+  std::map<std::string, bool> by_addresses_;
+};
+
+CaseResult shrunk(const Trial& trial, CaseResult failure) {
+  const std::string identity = failure.findings.front().identity;
+  const double start = now();
+  SameFinding same_finding(trial, failure);
+  const Shrunk best = shrink(failure.choices, std::ref(same_finding), [&] {
+    return interrupted() || now() - start >= trial.settings.shrink_time;
+  });
+  if (interrupted()) return failure;
+  warn("warpfuzz: shrank it in " + counted(best.evaluations, "run") + " and " +
+       fixed(now() - start, 1) + " s" + (best.finished ? "\n" : "; --shrink-time allows more\n"));
+  // Candidates shared a process, so the last may have failed only thanks to the others.
+  CaseResult last = run_fresh(trial, trial.property, {best.choices});
+  return fails_as(last, identity) ? last : failure;
+}
+
+// A full disk must not cost the report, which holds the case as well.
+bool save(Trial& trial, const std::string& path, const std::string& text) {
+  try {
+    write_file(path, text);
+    return true;
+  } catch (const UsageError& error) {
+    const std::string message = std::string("error: ") + error.what() + "\n";
+    if (trial.result.error != message) warn(message);
+    trial.result.error = message;
+    return false;
+  }
+}
+
+void report_unrepeatable(Trial& trial, const CaseResult& failure, const std::string& path) {
+  const std::string note =
+      "This finding does not recur in a fresh process: it depends on earlier cases.";
+  Found found = failure.findings.front();
+  found.report += note + " " + counted(failure.earlier_cases, "case") +
+                  " had run in the same process. Look for state that outlives a call, such as a "
+                  "static variable.\n";
+  save(trial, path, "# " + note + "\n" + trial.text_of(failure.choices));
+  report_finding(trial, found, failure.choices, path);
+  trial.result.findings.back().depends_on_earlier_cases = true;
+}
+
+}  // namespace
+
+void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path) {
+  trial.known.insert(found.identity);
+  const std::string text = trial.text_of(choices);
+  std::string report = "\n" + found.report + "\n";
+  const bool saved = exists(path);
+  if (saved) report += "Case file: " + path + "\nReplay:    " + trial.replay_command(path) + "\n";
+  constexpr size_t kPasteable = 1000;
+  if (trial.settings.command == Command::kReplay || trial.settings.command == Command::kCover) {
+    report += "\n";
+  } else if (text.size() < kPasteable || !saved) {
+    report +=
+        "To keep it as a regression test, paste this after the property:\n\nWARPFUZZ_REGRESSION(" +
+        trial.property.name + ", R\"case(\n" + text + ")case\");\n\n";
+  } else {
+    report += "To keep it as a regression test, copy it to " + trial.settings.corpus + "/" +
+              trial.property.name + "/\n\n";
+  }
+  warn(report);
+  trial.result.findings.push_back(
+      {found, path, text, saved ? trial.replay_command(path) : "", false, now() - trial.started});
+}
+
+void triage(Trial& trial, const CaseResult& failure, const std::string& path) {
+  const double found_after = now() - trial.started;
+  CaseResult confirmed =
+      interrupted() ? failure : run_fresh(trial, trial.property, {failure.choices});
+  if (interrupted()) confirmed = failure;
+  const bool recurs = !confirmed.findings.empty();
+  // Going on after a finding can leave a process in a state that no program would be in.
+  if (!recurs && failure.after_known_finding && !trial.known.empty()) return;
+  const Found found = (recurs ? confirmed : failure).findings.front();
+  trial.known.insert(failure.findings.front().identity);
+  const auto is_same = [&](const FindingResult& each) {
+    return each.found.identity == found.identity;
+  };
+  if (std::ranges::any_of(trial.result.findings, is_same)) return;
+
+  warn("warpfuzz: " + trial.property.name + ": found " + found.identity + " after " +
+       fixed(found_after, 1) + " s\n");
+  const std::string own_path =
+      !path.empty() ? path
+                    : trial.settings.findings + "/" + trial.property.name + file_suffix(found);
+  if (!recurs) {
+    report_unrepeatable(trial, failure, own_path);
+  } else if (const auto other =
+                 path.empty() ? saved_elsewhere(trial, found, own_path) : std::nullopt) {
+    report_finding(trial, found, confirmed.choices, *other);
+  } else {
+    // Saved at once, so that a kill during the shrinking loses nothing.
+    if (!exists(own_path)) save(trial, own_path, trial.text_of(confirmed.choices));
+    if (trial.settings.shrink_time > 0) confirmed = shrunk(trial, std::move(confirmed));
+    save(trial, own_path, trial.text_of(confirmed.choices));
+    report_finding(trial, confirmed.findings.front(), confirmed.choices, own_path);
+  }
+  trial.result.findings.back().seconds = found_after;
+}
+
+}  // namespace warpfuzz::engine

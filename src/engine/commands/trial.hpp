@@ -1,0 +1,90 @@
+// One property under one command: its workers, its findings so far, and its result.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/cases/case_file.hpp"
+#include "engine/commands/program.hpp"
+#include "engine/commands/results.hpp"
+#include "engine/running/worker.hpp"
+#include "engine/search/fuzz_session.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+
+struct Trial {
+  const Settings& settings;
+  const Drivers& drivers;
+  const Property& property;
+  PropertyResult& result;
+  std::set<std::string> known{};  // The identities of its findings.
+  double started = now();
+
+  // For a worker that searches, and so goes on after known findings and gives up large cases.
+  WorkerOptions search_options() const;
+  bool should_stop() const;
+  std::string text_of(ChoiceSpan choices) const {
+    return format_case(property.name, result.arch, choices);
+  }
+  std::string replay_command(const std::string& path) const;
+};
+
+// A worker whose cases count towards the trial's result, however the trial ends.
+class CountedWorker : public Worker {
+ public:
+  CountedWorker(Trial& trial, WorkerOptions options)
+      : Worker(trial.property, std::move(options)), result_(trial.result) {}
+  ~CountedWorker() { result_.add(journal()); }
+
+ private:
+  PropertyResult& result_;
+};
+
+// An unsupported feature or a misused API, with its whole message. It ends a trial.
+struct StoppedByError {
+  std::string text;
+};
+// Throws that if the case ended in an error.
+void require_no_error(const CaseResult& result);
+inline Source source_of(const CaseFile& file) {
+  return {file.choices, file.seed, kFillSize, !file.seed};
+}
+
+// triage.cpp. Confirms a finding in a fresh process, shrinks it, saves it and reports it. If `path`
+// is not empty, the case goes there and not to a file named after the finding.
+void triage(Trial& trial, const CaseResult& failure, const std::string& path = {});
+// Reports a finding whose case is in `path` already.
+void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path);
+// Fails a search that tried cases and accepted none.
+void require_acceptance(Trial& trial);
+
+// stored_cases.cpp
+struct StoredCase {
+  std::string path;
+  Choices choices;  // As recorded.
+};
+// Those of the property in the corpus: in its own folder, or at the top.
+std::vector<std::string> corpus_paths(const Trial& trial);
+// Runs the saved findings, then the regressions and the corpus. Returns the cases that passed.
+std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker);
+std::string corpus_path_of(const Trial& trial, ChoiceSpan choices);
+// Returns the new file's path, or nothing if the corpus has the case already.
+std::optional<std::string> add_to_corpus(const Trial& trial, ChoiceSpan choices);
+// Whether add_to_corpus gave the file its name. The others are people's, and are never removed.
+bool is_generated_name(const std::string& path);
+
+// check.cpp
+void run_random_cases(Trial& trial, Worker& worker);
+
+// The commands. Those that take cases get the ones of the trial's property.
+void check(Trial& trial);
+void fuzz(Trial& trial, double seconds);
+void replay(Trial& trial, const std::vector<CaseFile>& cases);
+void shrink_cases(Trial& trial, const std::vector<CaseFile>& cases);
+void suppress(Trial& trial, const std::vector<CaseFile>& cases);
+void cover(Trial& trial, const std::vector<CaseFile>& cases);
+void prune_corpus(Trial& trial, const std::vector<CaseFile>& cases);
+
+}  // namespace warpfuzz::engine

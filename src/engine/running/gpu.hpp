@@ -1,0 +1,45 @@
+// All that the engine asks of a GPU. Properties launch kernels through the library under test, so
+// this is only memory and a few settings.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "abi/targets.hpp"
+
+namespace warpfuzz::engine {
+
+class Gpu {
+ public:
+  // Writes the bytes of a buffer that start at `offset`.
+  using FillRule = std::function<void(size_t offset, std::span<std::byte> bytes)>;
+
+  virtual ~Gpu() = default;
+
+  virtual const abi::Target& target() const = 0;
+  // False for a program of host code alone, which suits any target.
+  virtual bool has_code() const = 0;
+  virtual void set_schedule(uint64_t seed) = 0;
+
+  // Null if it does not fit.
+  virtual void* allocate(size_t bytes, std::string_view name) = 0;
+  virtual void release(void* buffer) = 0;
+  // By the engine and by the library.
+  virtual size_t bytes_allocated() const = 0;
+  virtual void release_all() = 0;
+
+  virtual void fill(void* buffer, FillRule rule) = 0;
+  virtual void copy(void* to, const void* from, size_t bytes) = 0;
+  virtual std::optional<size_t> first_unwritten(const void* pointer, size_t bytes) const = 0;
+  virtual void guard(void* pointer, size_t bytes) = 0;
+};
+
+Gpu& virtual_gpu();
+// Whether the virtual GPU runs only some blocks of a launch that is over its budget.
+void sample_large_launches(bool on);
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,81 @@
+// The memory that a worker shares with its supervisor.
+#include "engine/running/journal.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/support/error.hpp"
+
+namespace warpfuzz::engine {
+
+uint64_t Tally::cases() const {
+  return std::accumulate(endings.begin(), endings.end(), uint64_t{0});
+}
+
+void TextLog::append(std::span<const std::string_view> texts) {
+  size_t end = size_;
+  for (std::string_view text : texts) {
+    text = text.substr(0, sizeof bytes_ / 8);  // So that one huge message cannot lose a finding.
+    const auto length = static_cast<uint32_t>(text.size());
+    if (end + sizeof length + length > sizeof bytes_) return;
+    std::memcpy(bytes_ + end, &length, sizeof length);
+    std::copy(text.begin(), text.end(), bytes_ + end + sizeof length);
+    end += sizeof length + length;
+  }
+  size_ = end;
+}
+
+// A worker that has gone wrong may have written anywhere, so lengths are checked.
+std::vector<std::string> TextLog::read(size_t& offset) const {
+  std::vector<std::string> texts;
+  const size_t end = std::min<size_t>(size_, sizeof bytes_);
+  for (uint32_t length = 0; offset + sizeof length <= end; offset += length) {
+    std::memcpy(&length, bytes_ + offset, sizeof length);
+    offset += sizeof length;
+    texts.emplace_back(bytes_ + offset, std::min<size_t>(length, end - offset));
+  }
+  return texts;
+}
+
+size_t Spending::class_of(double extent_bits) {
+  constexpr std::array<double, kClasses - 1> kLimits{13, 17, 22, 27.5};
+  return std::ranges::lower_bound(kLimits, extent_bits) - kLimits.begin();
+}
+
+void Spending::add(double extent_bits, double case_seconds) {
+  seconds[class_of(extent_bits)] += case_seconds;
+  ++cases[class_of(extent_bits)];
+}
+
+bool Spending::can_afford(double extent_bits) const {
+  // The last class holds the cases around 2^31. Small cases keep at least half of the time.
+  constexpr std::array<double, kClasses> kShares{1, 0.15, 0.07, 0.03, 0.25};
+  // Small cases come first, as they find most faults and give the measure for the others.
+  constexpr double kHeadStart = 0.02;
+  const size_t which = class_of(extent_bits);
+  if (which == 0) return true;
+  const bool is_cheap =
+      cases[which] > 0 && cases[0] > 0 && seconds[which] / cases[which] < 2 * seconds[0] / cases[0];
+  const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);
+  return is_cheap || seconds[which] + kHeadStart < kShares[which] * total;
+}
+
+bool Journal::is_large() const {
+  // A block for each of 2^16 rows already takes the virtual GPU about a second.
+  constexpr double kLargeExtentBits = 15.9;
+  constexpr uint64_t kLargeBytes = 4 << 20;
+  return buffer_bytes > kLargeBytes || extent_bits(record.span()) > kLargeExtentBits;
+}
+
+void Unmap::operator()(Journal* journal) const { munmap(journal, sizeof(Journal)); }
+
+std::unique_ptr<Journal, Unmap> make_journal() {
+  void* memory = mmap(nullptr, sizeof(Journal), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw UsageError("out of memory for a worker process");
+  return std::unique_ptr<Journal, Unmap>(static_cast<Journal*>(memory));
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,167 @@
+// The memory that a worker shares with its supervisor. Whatever kills the worker, the running case,
+// its finding and the run's counts are there afterwards.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <bitset>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/finding.hpp"
+#include "engine/cases/chooser.hpp"
+
+namespace warpfuzz::engine {
+
+enum class Ending : uint8_t {
+  kAccepted,
+  kRejected,
+  kDiscarded,
+  kFinding,
+  kKnownFinding,  // One that this run has reported already.
+  kTooLarge,      // A large case that took more time or host memory than a search can spare.
+  kError,
+};
+
+struct Tally {
+  std::array<uint64_t, static_cast<size_t>(Ending::kError) + 1> endings{};
+  uint64_t sampled = 0;
+  uint64_t not_judged = 0;
+  uint64_t leaking = 0;  // Cases that left device memory allocated.
+
+  uint64_t& operator[](Ending ending) { return endings[static_cast<size_t>(ending)]; }
+  uint64_t operator[](Ending ending) const { return endings[static_cast<size_t>(ending)]; }
+  uint64_t cases() const;
+};
+
+inline constexpr std::string_view kTimeoutMark = " (timeout)";
+
+// A finding as text, for the supervisor.
+struct Found {
+  std::string identity;
+  std::string kind;
+  std::string file;
+  std::string line;  // "0" if the stack was not symbolised.
+  std::string function;
+  std::string tag;
+  std::string headline;
+  std::string suppression;
+  std::string report;
+  std::string addresses;  // Of the whole stack. Workers of one supervisor share them.
+
+  bool is_timeout() const { return identity.ends_with(kTimeoutMark); }
+};
+inline constexpr std::array kFoundFields{
+    &Found::identity, &Found::kind,     &Found::file,        &Found::line,   &Found::function,
+    &Found::tag,      &Found::headline, &Found::suppression, &Found::report, &Found::addresses};
+
+Found describe_finding(const device::Finding& finding);
+
+// Strings, one after another. Those that do not fit are dropped.
+class TextLog {
+ public:
+  void append(std::initializer_list<std::string_view> texts) { append(std::span(texts)); }
+  void append(std::span<const std::string_view> texts);
+  // Returns the strings from `offset` on, and moves it past them.
+  std::vector<std::string> read(size_t& offset) const;
+  void clear() { size_ = 0; }
+
+ private:
+  std::atomic<size_t> size_;
+  char bytes_[1 << 20];
+};
+
+// A row of statistics for each of the first keys seen.
+template <class Row>
+class KeyedRows {
+ public:
+  struct Entry {
+    Key key;
+    Row row;
+  };
+
+  // Null when the table is full.
+  Row* find_or_add(Key key) {
+    for (size_t i = 0; i < size_; ++i) {
+      if (entries_[i].key == key) return &entries_[i].row;
+    }
+    if (size_ == entries_.size()) return nullptr;
+    entries_[size_].key = key;
+    return &entries_[size_++].row;
+  }
+  std::span<const Entry> entries() const { return {entries_.data(), size_}; }
+
+ private:
+  size_t size_;
+  std::array<Entry, 128> entries_;  // More rows than anyone reads.
+};
+
+struct FilterCounts {
+  uint64_t tried;
+  uint64_t passed;
+};
+
+// How often an extent had each bit length.
+using Histogram = std::array<uint64_t, 65>;
+
+// The time that cases have taken, by the product of their extents.
+struct Spending {
+  static constexpr size_t kClasses = 5;
+  static size_t class_of(double extent_bits);
+
+  std::array<double, kClasses> seconds;
+  std::array<uint64_t, kClasses> cases;
+
+  void add(double extent_bits, double case_seconds);
+  // Whether cases of this size have so far had no more than their share of the time.
+  bool can_afford(double extent_bits) const;
+};
+
+struct Journal {
+  // The running case, or the last.
+  Record record;
+  std::atomic<uint64_t> serial;
+  std::atomic<bool> running;
+  Ending ending;
+  bool sampled;
+  bool not_judged;  // A check met data that a sampled launch left unknown.
+  uint64_t buffer_bytes;
+  uint64_t input_hash;  // Of libFuzzer's input.
+  TextLog findings;     // The fields of each Found.
+  TextLog mismatches;   // Four for each: kind, line, key and text.
+  TextLog error;
+
+  // The worker's whole life.
+  TextLog names;
+  uint64_t cases_in_process;
+  bool went_on_after_finding;
+
+  // The whole run, over many workers.
+  Tally tally;
+  Spending spending;
+  KeyedRows<uint64_t> labels;
+  KeyedRows<FilterCounts> filters;
+  KeyedRows<Histogram> extents;
+  std::bitset<1 << 22> reached;  // Coverage counters, under `cover`.
+
+  // The case that the supervisor asks for.
+  Record given;
+  std::optional<uint64_t> seed;
+  int size;
+  bool from_file;
+
+  // A large case may be slow or need much memory without anything being wrong.
+  bool is_large() const;
+};
+
+struct Unmap {
+  void operator()(Journal* journal) const;
+};
+// Zeroed, and shared with the processes forked later.
+std::unique_ptr<Journal, Unmap> make_journal();
+
+}  // namespace warpfuzz::engine

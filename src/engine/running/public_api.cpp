@@ -1,0 +1,159 @@
+// The functions behind the public headers, thin over the chooser and the runner.
+#include <algorithm>
+#include <memory>
+
+#include "engine/running/runner.hpp"
+#include "engine/running/sampler.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::detail {
+
+using namespace engine;
+
+namespace {
+
+// A vector of more is slow to fill, and with its copies passes libFuzzer's default limit of 2 GiB.
+constexpr size_t kMaxHostBytes = 256 << 20;
+
+Runner& runner() {
+  Runner* active = Runner::active();
+  if (active == nullptr)
+    device::usage_error("buffers and checks can only be used inside a property");
+  return *active;
+}
+
+DeviceBuffer& buffer_at(const void* start, size_t first, size_t count) {
+  DeviceBuffer* buffer = runner().buffers().find(start);
+  if (buffer == nullptr) runner().misuse("a buffer of an earlier case was used");
+  if (first > buffer->count || count > buffer->count - first) {
+    runner().misuse(counted(count, "element") + " from index " + std::to_string(first) +
+                    " do not lie in " + in_quotes(buffer->name) + ", which has " +
+                    std::to_string(buffer->count));
+  }
+  return *buffer;
+}
+
+}  // namespace
+
+uint64_t draw_number(Chooser& chooser, Text name, const Range& range) {
+  return chooser.number(name.view(), range);
+}
+size_t draw_listed(Chooser& chooser, Text name, Type type, const uint64_t* values, size_t count) {
+  return chooser.listed(name.view(), type, {values, count});
+}
+size_t draw_named(Chooser& chooser, Text name, const Text* names, size_t count) {
+  return chooser.named(name.view(), {names, count});
+}
+void open_group(Chooser& chooser, Text name) { chooser.open_group(name.view()); }
+size_t open_list(Chooser& chooser, Text name, size_t min_size, size_t max_size) {
+  return chooser.open_list(name.view(), min_size, max_size);
+}
+void close_scope(Chooser& chooser) { chooser.close_scope(); }
+size_t filter_start(Chooser& chooser) { return chooser.filter_start(); }
+void filter_tried(Chooser& chooser, Text name, size_t start, int tries, bool passed) {
+  chooser.filter_tried(name.view(), start, tries, passed);
+}
+
+void draw_data(Chooser& chooser, Text name, const Contents& contents, Element element, void* to) {
+  ElementMaker maker(contents, element.bytes);
+  maker.draw(chooser, name.view());
+  maker.make(0, contents.count, to);
+}
+
+void require_host_room(size_t count, size_t element_bytes) {
+  if (count > kMaxHostBytes / element_bytes) runner().end_case(Ending::kTooLarge);
+  runner().journal().buffer_bytes += count * element_bytes;
+}
+
+void* device_buffer(Chooser& chooser, Text name, const Contents& contents, Element element) {
+  const auto maker = std::make_shared<ElementMaker>(contents, element.bytes);
+  const DeviceBuffer* buffer = runner().buffers().add_device(name.view(), contents.count, element);
+  if (buffer == nullptr) runner().discard();
+  runner().journal().buffer_bytes += contents.count * element.bytes;
+  maker->draw(chooser, name.view());
+  if (contents.make != nullptr && contents.count > 0) {
+    runner().gpu().fill(buffer->start, [maker](size_t offset, std::span<std::byte> bytes) {
+      maker->make_bytes(offset, bytes);
+    });
+  }
+  return buffer->start;
+}
+
+void* host_buffer(const void* elements, size_t bytes) {
+  void* copy = runner().buffers().add_host(elements, bytes);
+  if (copy == nullptr) runner().end_case(Ending::kTooLarge);
+  return copy;
+}
+
+void expect_written(const void* buffer, size_t first, size_t count, Place place) {
+  auto& expected = buffer_at(buffer, first, count).expected;
+  if (!expected.empty() && expected.back().end == first &&
+      expected.back().place.line == place.line) {
+    expected.back().end += count;
+  } else {
+    expected.push_back({first, first + count, place});
+  }
+}
+
+void guard_elements(const void* buffer, size_t first, size_t count) {
+  const DeviceBuffer& found = buffer_at(buffer, first, count);
+  if (count > 0) runner().gpu().guard(found.at(first), count * found.element.bytes);
+}
+
+void read_elements(const void* buffer, size_t first, size_t count, void* to) {
+  DeviceBuffer& found = buffer_at(buffer, first, count);
+  runner().check_written(found, first, first + count);
+  if (count > 0) runner().gpu().copy(to, found.at(first), count * found.element.bytes);
+}
+
+void write_elements(void* buffer, size_t first, size_t count, const void* from) {
+  const DeviceBuffer& found = buffer_at(buffer, first, count);
+  if (count > 0) runner().gpu().copy(found.at(first), from, count * found.element.bytes);
+}
+
+void visit_elements(const void* buffer, Visitor visitor, void* context) {
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+  constexpr size_t kRunBytes = 1 << 16;
+  DeviceBuffer& found = buffer_at(buffer, 0, 0);
+  runner().check_written(found, 0, found.count);
+  const size_t size = found.element.bytes, count = found.count;
+  const size_t longest = std::min(count, std::max<size_t>(kRunBytes / size, 1));
+  std::vector<Line> run(longest * size / sizeof(Line) + 1);
+  for (size_t first = 0; first < count; first += longest) {
+    const size_t length = std::min(longest, count - first);
+    runner().gpu().copy(run.data(), static_cast<const std::byte*>(buffer) + first * size,
+                        length * size);
+    if (!visitor(context, first, length, run.data())) return;
+  }
+}
+
+void count_attempt(bool accepted) { runner().count_attempt(accepted); }
+void end_case() { runner().end_case(Ending::kAccepted); }
+
+void discard_case() {
+  if (Referee* sampler = active_sampler()) sampler->discard();
+  runner().discard();
+}
+
+void fail_check(Place place, Text condition, Text explanation) {
+  std::string headline = "WARPFUZZ_CHECK(" + std::string(condition.view()) + ") failed";
+  if (explanation.size > 0) headline += ": " + std::string(explanation.view());
+  runner().report_verdict(device::FindingKind::kPropertyFailure, place, std::move(headline), 0);
+  end_case();
+}
+
+void misuse(Text message) {
+  if (Runner* active = Runner::active()) active->misuse(std::string(message.view()));
+  device::usage_error(message.view());
+}
+
+void set_tag(Text tag) { runner().set_tag(tag.view()); }
+void add_label(Text label) { runner().add_label(intern(label.view())); }
+void add_note(Text note) { runner().add_note(note.view()); }
+void set_schedule(uint64_t seed) { runner().gpu().set_schedule(seed); }
+unsigned target_lanes() { return runner().gpu().target().lanes; }
+const char* target_name() { return runner().gpu().target().name.data(); }
+
+}  // namespace warpfuzz::detail

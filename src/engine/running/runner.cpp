@@ -1,0 +1,191 @@
+// The life of one case: its start, its ways to end, and what is counted of it.
+#include "engine/running/runner.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <iostream>
+
+#include "device/options.hpp"
+#include "engine/cases/case_file.hpp"
+#include "engine/running/crashes.hpp"
+#include "engine/support/text.hpp"
+#include "warpfuzz/case.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+Runner* the_runner = nullptr;
+
+// Unwinders and walks over frame pointers both take this frame for the end of the stack. So reports
+// show no frame of the engine's callers, and an exception that the property does not catch ends in
+// std::terminate with the stack of its throw intact.
+[[gnu::naked, gnu::noinline]] void call_at_stack_bottom(Runner* /*runner*/,
+                                                        void (* /*function*/)(Runner*)) {
+  asm(".cfi_undefined rip\n"
+      "push %rbp\n"
+      "xor %ebp, %ebp\n"
+      "call *%rsi\n"
+      "pop %rbp\n"
+      "ret");
+}
+
+}  // namespace
+
+Runner::Runner(Journal& journal, RunnerOptions options)
+    : journal_(journal),
+      options_(std::move(options)),
+      gpu_(virtual_gpu()),
+      buffers_(gpu_),
+      chooser_(journal.record, *this),
+      keep_going_(device::options().keep_going),
+      fixed_schedule_(device::options().schedule) {}
+
+Runner& Runner::create(Journal& journal, RunnerOptions options) {
+  the_runner = new Runner(journal, std::move(options));
+  device::FindingHooks hooks;
+  hooks.annotate = [](device::Finding& finding) { the_runner->annotate(finding); };
+  hooks.publish = [](const device::Finding& finding, const std::string&) {
+    the_runner->publish(finding);
+  };
+  if (the_runner->is_worker()) {
+    hooks.publish_error = [](const std::string& text) { the_runner->publish_error(text); };
+    on_new_name([](std::string_view name) { the_runner->journal_.names.append({name}); });
+  }
+  device::set_finding_hooks(std::move(hooks));
+  catch_crashes(the_runner->is_worker());
+  return *the_runner;
+}
+
+Runner* Runner::active() {
+  return the_runner != nullptr && the_runner->journal_.running ? the_runner : nullptr;
+}
+
+Ending Runner::run(const Property& property, const Source& source) {
+  property_ = &property;
+  thread_ = pthread_self();
+  from_file_ = source.from_file;
+  accepted_ = rejected_ = false;
+  tag_.clear();
+  notes_.clear();
+  labels_.clear();
+  journal_.ending = Ending::kAccepted;
+  journal_.buffer_bytes = 0;
+  journal_.sampled = journal_.not_judged = false;
+  journal_.findings.clear();
+  journal_.mismatches.clear();
+  chooser_.start(source);
+  gpu_.set_schedule(chooser_.schedule(fixed_schedule_));
+  ++journal_.serial;
+  journal_.running = true;
+
+  if (sigsetjmp(start_of_case_, 0) == 0) {
+    call_at_stack_bottom(this, [](Runner* runner) { runner->run_body(); });
+  } else {
+    resume_after_jump();
+  }
+  if (!is_decided() && rejected_ && !accepted_) journal_.ending = Ending::kRejected;
+  buffers_.release_all();
+  finish_case();
+  watch_leaks();
+  return journal_.ending;
+}
+
+void Runner::run_body() {
+  try {
+    Case running(chooser_);
+    property_->body(running);
+    if (rejected_) return;
+    for (DeviceBuffer& buffer : buffers_.device_buffers()) check_written(buffer, 0, buffer.count);
+  } catch (const EndOfCase&) {
+    return;
+  }
+}
+
+void Runner::finish_case() {
+  if (from_file_) chooser_.report_unused();
+  ++journal_.tally[journal_.ending];
+  ++journal_.cases_in_process;
+  for (const Choice& choice : journal_.record.span()) {
+    if (!choice.is_extent() || choice.depth != 0) continue;
+    if (Histogram* row = journal_.extents.find_or_add(choice.key)) {
+      ++(*row)[to_wide(choice.range.type, choice.value) < 0 ? 0 : std::bit_width(choice.value)];
+    }
+  }
+  journal_.running = false;
+  journal_.tally.sampled += journal_.sampled ? 1 : 0;
+  journal_.tally.not_judged += journal_.not_judged ? 1 : 0;
+  if (options_.after_case) options_.after_case();
+}
+
+// What a library keeps may be a cache that it will use again, so it cannot simply be freed. A new
+// process starts afresh; a fuzz binary has only the one, and frees it when it must.
+void Runner::watch_leaks() {
+  // Far fewer than the virtual GPU has slots for, even at many allocations a case.
+  constexpr size_t kMaxLeakingCases = 2000;
+  constexpr size_t kMaxLeakedBytes = size_t{1} << 30;
+  const size_t bytes = gpu_.bytes_allocated();
+  if (bytes > leaked_bytes_ && journal_.ending != Ending::kDiscarded) ++journal_.tally.leaking;
+  if (bytes > leaked_bytes_) ++leaking_cases_;
+  leaked_bytes_ = bytes;
+  if (leaking_cases_ < kMaxLeakingCases && (bytes < kMaxLeakedBytes || leaking_cases_ < 2)) return;
+  if (is_worker()) retire();
+  gpu_.release_all();
+  leaked_bytes_ = leaking_cases_ = 0;
+}
+
+void Runner::end_case(Ending ending) {
+  if (!is_decided()) journal_.ending = ending;
+  if (pthread_equal(thread_, pthread_self()) == 0) retire();
+  throw EndOfCase();
+}
+
+void Runner::abandon_case(Ending ending) {
+  if (!is_decided()) journal_.ending = ending;
+  journal_.went_on_after_finding = true;
+  if (pthread_equal(thread_, pthread_self()) == 0) retire();
+  siglongjmp(start_of_case_, 1);
+}
+
+void Runner::retire() {
+  if (!is_worker())
+    misuse("a fuzz binary cannot end a case from another thread than the property's");
+  if (journal_.running) finish_case();
+  std::cout.flush();
+  std::fflush(nullptr);
+  if (options_.before_exit) options_.before_exit();
+  _exit(0);
+}
+
+void Runner::misuse(const std::string& message) {
+  device::usage_error(std::string(property_->place.file) + ":" +
+                      std::to_string(property_->place.line) + ": in " + property_->name + ": " +
+                      message);
+}
+
+void Runner::add_label(Key label) {
+  if (std::ranges::find(labels_, label) != labels_.end()) return;
+  labels_.push_back(label);
+  if (uint64_t* count = journal_.labels.find_or_add(label)) ++*count;
+}
+
+void Runner::mismatch(const Mismatch& mismatch) {
+  journal_.mismatches.append({std::to_string(mismatch.kind), std::to_string(mismatch.line),
+                              std::to_string(mismatch.key), mismatch.text});
+}
+
+void Runner::filter_tried(Key key, bool passed) {
+  FilterCounts* counts = journal_.filters.find_or_add(key);
+  if (counts == nullptr) return;
+  ++counts->tried;
+  counts->passed += passed ? 1 : 0;
+}
+
+std::string Runner::case_text() const {
+  return format_case(property_->name, gpu_.target().name, journal_.record.span());
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,99 @@
+// Runs cases in this process, and decides what each finding does to the case and to the process.
+#pragma once
+
+#include <csetjmp>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "device/finding.hpp"
+#include "engine/running/buffers.hpp"
+#include "engine/running/journal.hpp"
+#include "engine/running/properties.hpp"
+
+namespace warpfuzz::engine {
+
+struct RunnerOptions {
+  // A worker writes findings to its journal. A fuzz binary prints them and exits.
+  bool is_worker = true;
+  // Identities that must not block the search: the case goes on, and nothing more of it counts.
+  const std::set<std::string>* known = nullptr;
+  // Called before a worker exits of its own accord.
+  std::function<void()> before_exit;
+  std::function<void()> after_case;
+};
+
+// Thrown to leave a property. If the property swallows it, the rest of the case does not count.
+struct EndOfCase {};
+
+class Runner final : public Referee {
+ public:
+  // A process has one, for the rest of its life: it takes over findings, crashes and exit().
+  static Runner& create(Journal& journal, RunnerOptions options);
+  // Null unless a case is running.
+  static Runner* active();
+
+  Ending run(const Property& property, const Source& source);
+
+  // For the public API and the crash handlers.
+  Journal& journal() { return journal_; }
+  Gpu& gpu() { return gpu_; }
+  Buffers& buffers() { return buffers_; }
+  bool is_worker() const { return options_.is_worker; }
+  void count_attempt(bool accepted) { (accepted ? accepted_ : rejected_) = true; }
+  void set_tag(std::string_view tag) { tag_ = tag; }
+  void add_note(std::string_view note) { notes_.emplace_back(note); }
+  void add_label(Key label);
+  // The case as the text of a case file.
+  std::string case_text() const;
+
+  // Reports a verdict of the property at `place`. Returns if it is suppressed.
+  void report_verdict(device::FindingKind kind, Place place, std::string headline,
+                      uint64_t address);
+  void check_written(DeviceBuffer& buffer, size_t first, size_t end);
+  // Leaves the property by unwinding, or without when that cannot be done.
+  [[noreturn]] void end_case(Ending ending);
+  [[noreturn]] void abandon_case(Ending ending);
+  // Ends a worker that cannot go on. The case keeps the ending it has.
+  [[noreturn]] void retire();
+
+  [[noreturn]] void discard() override { end_case(Ending::kDiscarded); }
+  [[noreturn]] void misuse(const std::string& message) override;
+  void mismatch(const Mismatch& mismatch) override;
+  void filter_tried(Key key, bool passed) override;
+
+ private:
+  Runner(Journal& journal, RunnerOptions options);
+
+  void run_body();
+  void finish_case();
+  void watch_leaks();
+  bool is_decided() const { return journal_.ending != Ending::kAccepted; }
+  void annotate(device::Finding& finding);
+  void publish(const device::Finding& finding);
+  void publish_error(const std::string& text);
+
+  Journal& journal_;
+  RunnerOptions options_;
+  Gpu& gpu_;
+  Buffers buffers_;
+  detail::Chooser chooser_;
+  const bool keep_going_;          // As the user set it.
+  const uint64_t fixed_schedule_;  // Likewise.
+
+  const Property* property_ = nullptr;
+  sigjmp_buf start_of_case_{};
+  pthread_t thread_{};
+  bool from_file_ = false;
+  bool accepted_ = false;
+  bool rejected_ = false;
+  bool in_verdict_ = false;
+  std::string tag_;
+  std::vector<std::string> notes_;
+  std::vector<Key> labels_;
+  size_t leaked_bytes_ = 0;
+  size_t leaking_cases_ = 0;
+};
+
+}  // namespace warpfuzz::engine

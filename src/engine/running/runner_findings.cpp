@@ -1,0 +1,145 @@
+// The runner's part in reporting: tags, known findings, the property's own verdicts.
+#include <array>
+
+#include "device/host_stack.hpp"
+#include "device/options.hpp"
+#include "engine/cases/case_file.hpp"
+#include "engine/running/crashes.hpp"
+#include "engine/running/runner.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+using device::Finding;
+using device::FindingKind;
+
+// A timeout catches a loop at any of its lines, so all timeouts count as one.
+std::string identity_in_run(const Finding& finding) {
+  if (finding.kind != FindingKind::kHang || !finding.headline.starts_with(kTimeoutHeadline)) {
+    return device::identity_of(finding);
+  }
+  return device::identity_of({.kind = finding.kind, .tag = finding.tag}) +
+         std::string(kTimeoutMark);
+}
+
+// The line comes from the macro, since compilers merge calls that do not return.
+device::Stack stack_at(Place place) {
+  device::Stack stack =
+      device::options().symbolize ? device::current_host_stack() : device::Stack{};
+  if (stack.empty()) stack.emplace_back();
+  device::Frame& top = stack.front();
+  const bool same_file = top.line != 0 && file_name_of(top.file) == file_name_of(place.file);
+  if (!same_file || top.line != place.line) top.column = 0;
+  top.file = exists(place.file) ? absolute_path(place.file) : place.file;
+  top.line = place.line;
+  return stack;
+}
+
+// The case file has the rest.
+std::string abridged(const std::string& draws) {
+  constexpr size_t kMaxLines = 40, kMaxColumns = 400;
+  std::vector<std::string> lines = split(draws, '\n');
+  if (lines.size() > kMaxLines) lines.resize(kMaxLines), lines.emplace_back("...");
+  for (std::string& line : lines) {
+    if (line.size() > kMaxColumns) line = line.substr(0, kMaxColumns) + "...";
+  }
+  return joined(lines, "\n");
+}
+
+}  // namespace
+
+Found describe_finding(const Finding& finding) {
+  const device::Frame place = device::place_of(finding);
+  const std::string kind(device::name_of(finding.kind));
+  std::string addresses = kind + " " + finding.tag;
+  for (const device::Frame& frame : finding.stack) addresses += " " + std::to_string(frame.pc);
+  return {identity_in_run(finding),
+          kind,
+          place.file,
+          std::to_string(place.line),
+          place.function,
+          finding.tag,
+          finding.headline,
+          device::suppression_for(finding),
+          device::format_report(finding),
+          addresses};
+}
+
+// device::report returns if keep_going is set, and passes a repeated finding to publish if it is
+// not. Setting it here for each finding gives both.
+void Runner::annotate(Finding& finding) {
+  finding.tag = tag_;
+  if (!is_decided() && options_.known != nullptr &&
+      options_.known->contains(identity_in_run(finding))) {
+    journal_.ending = Ending::kKnownFinding;
+    journal_.went_on_after_finding |= !in_verdict_;
+  }
+  device::options().keep_going = keep_going_ || is_decided();
+}
+
+void Runner::publish(const Finding& finding) {
+  if (is_decided() && !(keep_going_ && journal_.ending == Ending::kFinding)) return;
+  journal_.ending = Ending::kFinding;
+  Finding full = finding;
+  if (full.stack.empty()) full.stack = stack_at(property_->place);
+  for (const std::string& note : notes_) full.notes.push_back({note});
+  if (is_worker()) {
+    const ChoiceSpan choices = journal_.record.span();
+    const std::string schedule =
+        choices[0].value == 0 ? "" : ", schedule " + std::to_string(choices[0].value);
+    full.notes.push_back({"In this case of " + property_->name + " on " +
+                          std::string(gpu_.target().name) + schedule + ":\n" +
+                          indented(abridged(format_draws(choices)), "    ")});
+  } else {
+    full.notes.push_back({"In this case:\n" + indented(case_text(), "    ")});
+  }
+  const Found found = describe_finding(full);
+  if (!is_worker()) {
+    std::fflush(stdout);
+    warn(found.report);
+    journal_.running = keep_going_;  // Lets the exit that follows pass.
+    return;
+  }
+
+  std::vector<std::string_view> fields;
+  fields.reserve(kFoundFields.size());
+  for (const auto field : kFoundFields) fields.emplace_back(found.*field);
+  journal_.findings.append(fields);
+  // A verdict leaves nothing half done, so the process can run more cases.
+  device::options().keep_going = true;
+  if (!keep_going_ && !in_verdict_) retire();
+}
+
+void Runner::publish_error(const std::string& text) {
+  if (journal_.ending == Ending::kKnownFinding) retire();
+  journal_.error.append({text});
+  journal_.ending = Ending::kError;
+  retire();
+}
+
+void Runner::report_verdict(FindingKind kind, Place place, std::string headline, uint64_t address) {
+  if (is_decided() && !keep_going_) end_case(journal_.ending);
+  Finding finding{kind, address, std::move(headline), stack_at(place)};
+  if (kind == FindingKind::kUnwrittenOutput && finding.stack.front().function.empty()) {
+    finding.stack.front().function = property_->name + "_property";
+  }
+  in_verdict_ = true;
+  device::report(std::move(finding));
+  in_verdict_ = false;
+  if (is_decided() && !keep_going_) end_case(journal_.ending);
+}
+
+void Runner::check_written(DeviceBuffer& buffer, size_t first, size_t end) {
+  const std::optional<Unwritten> gap = buffers_.first_unwritten(buffer, first, end);
+  if (!gap) return;
+  buffer.expected.clear();  // If the finding is suppressed, once is enough.
+  report_verdict(FindingKind::kUnwrittenOutput, gap->place,
+                 "Element " + std::to_string(gap->index) + " of the " +
+                     std::to_string(buffer.count) + " in the output " + in_quotes(buffer.name) +
+                     " was not written",
+                 reinterpret_cast<uintptr_t>(buffer.at(gap->index)));
+}
+
+}  // namespace warpfuzz::engine

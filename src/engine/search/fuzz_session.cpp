@@ -1,0 +1,196 @@
+// Runs libFuzzer's inputs as cases, and mutates them as cases.
+#include "engine/search/fuzz_session.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "engine/support/error.hpp"
+#include "engine/support/order.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// These bound the memory of a long campaign. What is forgotten is studied again.
+constexpr size_t kMaxStudied = 4096;
+constexpr size_t kMaxHintUses = 1 << 18;
+constexpr size_t kMaxHints = 256;
+constexpr size_t kMaxComparisons = 256;
+
+// Called several times for each case, where hash_of would be a tenth of the time.
+uint64_t quick_hash(std::string_view bytes) {
+  uint64_t hash = bytes.size();
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    hash = (hash ^ word) * kGoldenGamma;
+    hash ^= hash >> 32;
+  }
+  return mix(hash ^ hash_of(bytes));
+}
+
+std::string_view text_of(std::span<const uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace
+
+FuzzSession*& current_fuzz_session() {
+  static FuzzSession* session = nullptr;
+  return session;
+}
+
+FuzzSession::FuzzSession(Journal& journal, RunnerOptions runner, FuzzOptions options,
+                         ComparisonLog& log)
+    : journal_(journal),
+      runner_options_(std::move(runner)),
+      options_(std::move(options)),
+      log_(log) {
+  log_.in_use = true;
+}
+
+// Bytes that are no case of these properties are the seed of a random one.
+const Property& FuzzSession::decode(std::string_view input, Source& source) {
+  bool is_case = unpack_case(input, decoded_);
+  if (!is_case && input.size() <= kMaxCaseBytes &&
+      input.find("version") != std::string_view::npos) {
+    try {
+      decoded_ = parse_case(input, {});
+      is_case = true;
+    } catch (const UsageError&) {
+      is_case = false;
+    }
+  }
+  const auto& all = options_.properties;
+  const auto named = std::ranges::find(all, decoded_.property_key, &Property::key);
+  if (is_case && (named != all.end() || !decoded_.property_key)) {
+    source = {decoded_.choices, decoded_.seed, kFillSize};
+    return named != all.end() ? **named : *all.front();
+  }
+  const uint64_t hash = hash_of(input);
+  source = {{}, input.empty() ? std::nullopt : std::optional(hash), kFillSize};
+  return *all[hash % all.size()];
+}
+
+bool FuzzSession::run(std::string_view input) {
+  // Not before now, as libFuzzer installs its own signal handlers when it starts.
+  if (runner_ == nullptr) runner_ = &Runner::create(journal_, runner_options_);
+  if (journal_.tally.cases() >= options_.max_cases) runner_->retire();
+  const uint64_t hash = quick_hash(input);
+  if (options_.skipped.contains(hash)) return false;
+  journal_.input_hash = hash;
+  Source source;
+  const Property& property = decode(input, source);
+  if (hash == to_study_) {
+    log_.size = 0;
+    log_.counts.fill(0);
+    log_.recording = true;
+  }
+  const double start = now();
+  const Ending ending = runner_->run(property, source);
+  journal_.spending.add(extent_bits(journal_.record.span()), now() - start);
+  if (std::exchange(log_.recording, false)) study(hash, property);
+  if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
+  std::fflush(stdout);
+  if (ending == Ending::kFinding) runner_->retire();
+  return ending <= Ending::kDiscarded;
+}
+
+void FuzzSession::study(uint64_t hash, const Property& property) {
+  to_study_ = 0;
+  if (studied_.size() == kMaxStudied) studied_.clear();
+  if (hint_uses_.size() > kMaxHintUses) hint_uses_.clear();
+  const ChoiceSpan choices = journal_.record.span();
+  const std::span comparisons(log_.entries.data(), log_.size);
+  Studied& studied = studied_[hash] = {&property, {choices.begin(), choices.end()}};
+
+  // A hint that many inputs share has been tried with them. The new ones lie behind the branch that
+  // this input was the first to take.
+  std::vector<std::pair<uint32_t, Hint>> ranked;
+  std::set<std::pair<uint32_t, uint64_t>> seen;
+  for (const Hint& hint : hints_for(choices, comparisons)) {
+    if (!seen.insert({hint.index, hint.value}).second) continue;
+    const uint64_t name = uint64_t{choices[hint.index].key} << 32 | hint.index;
+    ranked.emplace_back(hint_uses_[mix(mix(name) + hint.value)]++, hint);
+  }
+  sort_stably(ranked, [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (size_t i = std::min(ranked.size(), kMaxHints); i-- > 0;)
+    studied.hints.push_back(ranked[i].second);
+
+  Random random(hash);
+  for (const Comparison& comparison : comparisons) {
+    if (random.below(comparisons.size()) < kMaxComparisons)
+      studied.comparisons.push_back(comparison);
+  }
+}
+
+// For -minimize_crash, which wants something shorter than an input that never ran to its end.
+size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random) {
+  Source source;
+  const Property& property = decode(input, source);
+  edited_.assign(source.given.begin(), source.given.end());
+  if (!edited_.empty()) {
+    const size_t index = random.below(edited_.size());
+    for (size_t parent = index; parent-- > 0;) {
+      if (edited_[parent].depth >= edited_[index].depth) continue;
+      if (edited_[parent].kind == Kind::kList) --edited_[parent].value;
+      break;
+    }
+    edited_.erase(edited_.begin() + index, edited_.begin() + end_of(edited_, index));
+  }
+  return pack_case(property.key, random.next(), edited_, bytes);
+}
+
+void FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
+  edited_ = base.choices;
+  if (other != nullptr && other != &base && other->property == base.property) {
+    cross_over(edited_, other->choices, random);
+  } else if (!base.hints.empty() && !random.one_in(4)) {
+    edited_[base.hints.back().index].value = base.hints.back().value;
+    base.hints.pop_back();
+  } else if (!random.one_in(16) || !steer_to_overflow(edited_, random)) {
+    engine::mutate(edited_, base.comparisons, random);
+  }
+}
+
+size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_view other,
+                           uint64_t seed) {
+  if (!options_.feed.empty()) {
+    if (fed_ == options_.feed.size()) runner_->retire();
+    const std::string& next = options_.feed[fed_++];
+    return next.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+  }
+  Random random(seed ^ journal_.serial << 32);
+  const std::string_view input = text_of({bytes.data(), size});
+  if (size > bytes.size() || journal_.serial == 0) return cut_down(bytes, input, random);
+
+  const uint64_t hash = quick_hash(input);
+  auto base = studied_.find(hash);
+  if (base == studied_.end() && hash == last_output_) base = studied_.find(last_base_);
+  if (base == studied_.end() && size > 0 && !options_.skipped.contains(hash)) {
+    to_study_ = hash;
+    return size;
+  }
+  const Property* property = base != studied_.end() ? base->second.property : nullptr;
+  edited_.clear();
+  // A wholly new case now and then gets out of a corpus that has gone stale.
+  if (property == nullptr || random.one_in(16)) {
+    property = random.pick(options_.properties);
+  } else {
+    last_base_ = base->first;
+    const auto partner = other.empty() ? studied_.end() : studied_.find(quick_hash(other));
+    constexpr int kTries = 8;
+    for (int tries = 0; tries < kTries && edited_.empty(); ++tries) {
+      edit(base->second, tries == 0 && partner != studied_.end() ? &partner->second : nullptr,
+           random);
+      if (!journal_.spending.can_afford(extent_bits(edited_))) edited_.clear();
+    }
+  }
+  size = pack_case(property->key, random.next(), edited_, bytes);
+  last_output_ = quick_hash(text_of(bytes.first(size)));
+  return size;
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,251 @@
+// Passes that lower the values of a case: alone, together, and at each other's expense.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/cases/generator.hpp"
+#include "engine/search/shrink_state.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// Draws that depend on each other are drawn close together.
+constexpr size_t kPairReach = 8;
+// Trying every smaller value is the only way through a failure that comes and goes with the value.
+// This covers the usual limits of a beam or a block.
+constexpr Wide kScanLimit = 256;
+
+Wide value_of(const Choice& choice) { return to_wide(choice.range.type, choice.value); }
+Wide origin_of(const Choice& choice) { return to_wide(choice.range.type, simplest(choice.range)); }
+Wide distance_of(const Choice& choice) {
+  const Wide offset = value_of(choice) - origin_of(choice);
+  return offset < 0 ? -offset : offset;
+}
+Wide direction_of(const Choice& choice) { return value_of(choice) < origin_of(choice) ? -1 : 1; }
+
+bool is_integer_draw(const Choice& choice) {
+  return choice.kind == Kind::kNumber && !choice.in_data && !is_real(choice.range.type) &&
+         choice.key != schedule_key();
+}
+
+// Finds the least distance in [0, distance] at which `works`, given that it works at `distance`.
+// Failures mostly start at small values, so the search is over bit lengths first.
+template <class Works>
+void lower_distance(Wide distance, const Works& works) {
+  if (distance == 0 || works(0) || distance == 1 || works(1)) return;
+  constexpr Wide kTiny = 4;
+  // A value that is already least costs only these evaluations.
+  if (distance > kTiny && !works(2) && !works(distance / 2) && !works(distance - 1) &&
+      !works(distance - 2)) {
+    return;
+  }
+  Wide bad = 1;
+  Wide good = distance;
+  while (bad + 1 < good) {
+    const bool far_apart = good / 4 > bad;
+    const Wide middle = far_apart ? static_cast<Wide>(std::sqrt(static_cast<double>(bad) * good))
+                                  : bad + (good - bad) / 2;
+    (works(middle) ? good : bad) = middle;
+  }
+}
+
+// Sets some choices of a fixed case, and remembers the values that worked.
+class Setter {
+ public:
+  Setter(ShrinkState& state, std::vector<size_t> indices)
+      : state_(state), base_(state.best()), indices_(std::move(indices)) {}
+
+  bool operator()(uint64_t bits) const {
+    if (!contains(base_[indices_.front()].range, bits)) return false;
+    if (std::ranges::find(worked_, bits) != worked_.end()) return true;
+    for (const size_t index : indices_) base_[index].value = bits;
+    if (!state_.offer(base_)) return false;
+    worked_.push_back(bits);
+    return true;
+  }
+
+ private:
+  ShrinkState& state_;
+  mutable Choices base_;
+  std::vector<size_t> indices_;
+  mutable std::vector<uint64_t> worked_;
+};
+
+void lower_integer(const Choice& choice, const Setter& set) {
+  const Wide origin = origin_of(choice);
+  const Wide distance = distance_of(choice);
+  const auto at = [&](Wide value) {
+    return value >= low_of(choice.range) && value <= high_of(choice.range) &&
+           set(static_cast<uint64_t>(value));
+  };
+  // The other side of zero has simpler values too.
+  const Wide direction = direction_of(choice);
+  Wide least = distance;
+  lower_distance(distance, [&](Wide d) {
+    const bool works = at(origin + direction * d);
+    if (works) least = std::min(least, d);
+    return works;
+  });
+  if (least > 0) at(direction < 0 ? origin + least : origin - least + 1);
+}
+
+void lower_real(const Choice& choice, const Setter& set) {
+  const Type type = choice.range.type;
+  const double value = to_real(type, choice.value);
+  const auto at = [&](double x) {
+    const uint64_t bits = from_real(type, x);
+    return rank_of(choice.range, bits) < rank_of(choice.range, choice.value) && set(bits);
+  };
+  if (choice.value == simplest(choice.range) || set(simplest(choice.range))) return;
+  if (at(1) || at(-1) || at(std::fabs(value))) return;
+  if (!std::isfinite(value)) {
+    at(to_real(type, choice.range.high)) || at(to_real(type, choice.range.low)) || at(INFINITY);
+    return;
+  }
+  const double sign = value < 0 ? -1 : 1;
+  const double whole = std::min(std::ceil(std::fabs(value)), 0x1p52);
+  if (sign * whole == value || at(sign * whole) || at(sign * (whole - 1))) {
+    lower_distance(static_cast<Wide>(whole),
+                   [&](Wide d) { return at(sign * static_cast<double>(d)); });
+    return;
+  }
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  if (at(std::ldexp(fraction, exponent / 2)) ||
+      at(std::ldexp(fraction, exponent + (exponent < 0 ? 1 : -1)))) {
+    return;
+  }
+  for (int digits = 1; digits < 53; digits += 1 + digits / 4) {
+    const double scaled = std::ldexp(fraction, digits);
+    if (at(std::ldexp(std::floor(scaled), exponent - digits))) return;
+    if (at(std::ldexp(std::ceil(scaled), exponent - digits))) return;
+  }
+}
+
+void lower(ShrinkState& state, std::vector<size_t> indices) {
+  const Choice choice = state.best()[indices.front()];
+  const Setter set(state, std::move(indices));
+  if (is_real(choice.range.type)) return lower_real(choice, set);
+  if (choice.key != schedule_key()) return lower_integer(choice, set);
+  // Near seeds give unrelated schedules, so there is nothing to search.
+  for (uint64_t seed = 0; seed < std::min<uint64_t>(choice.value, 4) && !set(seed);) ++seed;
+}
+
+// The earlier draw goes down while the later one follows it, or makes up their sum or product.
+void lower_pair(ShrinkState& state, size_t first, size_t second) {
+  Choices base = state.best();
+  const Choice a = base[first], b = base[second];
+  const Wide direction = direction_of(a);
+  const auto search = [&](auto partner) {
+    const auto works = [&](Wide step) {
+      const Wide lowered = value_of(a) - direction * step;
+      const std::optional<Wide> other = partner(lowered);
+      if (!other || *other < low_of(b.range) || *other > high_of(b.range)) return false;
+      base[first].value = static_cast<uint64_t>(lowered);
+      base[second].value = static_cast<uint64_t>(*other);
+      return state.offer(base);
+    };
+    return works(distance_of(a)) || largest_that_works(distance_of(a) - 1, works) > 0;
+  };
+  using Partner = std::optional<Wide>;
+  if (search([&](Wide x) { return Partner(value_of(b) + x - value_of(a)); })) return;
+  const Wide values = high_of(b.range) - low_of(b.range) + 1;
+  const auto keep_sum = [&](Wide x) {  // Modulo the range, as sums of a whole type wrap.
+    const Wide offset = (value_of(b) + value_of(a) - x - low_of(b.range)) % values;
+    return Partner(low_of(b.range) + (offset < 0 ? offset + values : offset));
+  };
+  if (search(keep_sum)) return;
+  Wide product = 0;
+  if (value_of(a) < 2 || value_of(b) < 1 ||
+      __builtin_mul_overflow(value_of(a), value_of(b), &product)) {
+    return;
+  }
+  if (a.is_extent() || b.is_extent()) {
+    search([&](Wide x) { return x > 0 ? Partner((product - 1) / x + 1) : std::nullopt; });
+  }
+}
+
+}  // namespace
+
+void lower_equal_values(ShrinkState& state) {
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    const Choices& best = state.best();
+    if (!is_integer_draw(best[i]) || distance_of(best[i]) == 0) continue;
+    std::vector<size_t> equal;
+    for (size_t j = 0; j < best.size(); ++j) {
+      if (is_integer_draw(best[j]) && best[j].value == best[i].value) equal.push_back(j);
+    }
+    if (equal.size() > 1 && equal.front() == i) lower(state, std::move(equal));
+  }
+}
+
+void lower_values(ShrinkState& state) {
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    const Choice& choice = state.best()[i];
+    if (choice.is_scalar() && !choice.in_data) lower(state, {i});
+  }
+}
+
+void simplify_data(ShrinkState& state) {
+  // Enough to try each of the generator's patterns.
+  constexpr uint64_t kSeedsTried = 9;
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    const Choice choice = state.best()[i];
+    if (choice.in_data) lower(state, {i});
+    if (choice.kind != Kind::kData) continue;
+    Choices bare = state.best();
+    const size_t values = end_of(bare, i) - i - 1;
+    bare.erase(bare.begin() + i + 1, bare.begin() + i + 1 + values);
+    const uint64_t seeds = values == choice.shown ? 1 : std::min(kSeedsTried, choice.value + 1);
+    bool improved = false;
+    for (uint64_t seed = 0; seed < seeds && !improved; ++seed) {
+      bare[i].value = seed;
+      improved = state.offer(bare);
+    }
+    // The failure may need one element that a smaller buffer would cut off: bring it to the front.
+    for (size_t j = 1; !improved && j < values; ++j) {
+      Choices moved = state.best();
+      if (rank_of(choice.range, moved[i + 1 + j].value) == 0) continue;
+      std::rotate(moved.begin() + i + 1, moved.begin() + i + 1 + j, moved.begin() + i + 1 + values);
+      for (size_t k = 0; k < i && !improved; ++k) {
+        if (!is_integer_draw(moved[k]) || distance_of(moved[k]) == 0) continue;
+        if (value_of(moved[k]) <= 0 || choice.shown % moved[k].value != 0) continue;
+        Choices smaller = moved;
+        --smaller[k].value;
+        improved = state.offer(smaller);
+      }
+    }
+  }
+}
+
+void lower_pairs(ShrinkState& state) {
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    for (size_t j = i + 1, partners = 0; j < state.best().size() && partners < kPairReach; ++j) {
+      const Choices& best = state.best();
+      if (!is_integer_draw(best[i]) || distance_of(best[i]) == 0) break;
+      if (!is_integer_draw(best[j])) continue;
+      ++partners;
+      lower_pair(state, i, j);
+    }
+  }
+}
+
+void scan_values(ShrinkState& state) {
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    const Choice choice = state.best()[i];
+    if (!choice.is_scalar() || is_real(choice.range.type) || choice.key == schedule_key()) continue;
+    if (choice.key == key_of("") && !choice.is_extent()) continue;
+    const Setter set(state, {i});
+    const Wide distance = distance_of(choice);
+    const auto at = [&](Wide d) {
+      return d >= 0 && d < distance &&
+             set(static_cast<uint64_t>(origin_of(choice) + direction_of(choice) * d));
+    };
+    bool found = false;
+    for (Wide d = 0; d < std::min(distance, kScanLimit) && !found; ++d) found = at(d);
+    // Larger values fail beside a notable size, or again with the period of a tile.
+    for (const uint64_t size : notable_sizes()) found = found || at(size - origin_of(choice));
+    for (int bit = 63; bit > 0; --bit) found = found || at(distance - (Wide{1} << bit));
+  }
+}
+
+}  // namespace warpfuzz::engine

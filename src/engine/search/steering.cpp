@@ -1,0 +1,60 @@
+// Aims the product of a case's extents at the limits of 32-bit indices.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "engine/cases/numbers.hpp"
+#include "engine/search/mutator.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// 2^31 and 2^32 elements, most often, and as many bytes in elements of 2, 4 and 8.
+constexpr std::array<double, 9> kTargetBits{31, 31, 31, 32, 32, 32, 30, 29, 28};
+
+double bits_of(Wide value) { return value > 1 ? std::log2(static_cast<double>(value)) : 0; }
+
+}  // namespace
+
+bool steer_to_overflow(Choices& choices, Random& random) {
+  std::vector<Choice*> extents;
+  for (Choice& choice : choices) {
+    if (choice.is_extent() && high_of(choice.range) > 1) extents.push_back(&choice);
+  }
+  for (size_t i = extents.size(); i > 1; --i) std::swap(extents[i - 1], extents[random.below(i)]);
+
+  // Which extents the library multiplies is unknown: take enough of them, and sometimes more.
+  const double target = random.pick(kTargetBits);
+  double reach = 0;
+  size_t factors = 0;
+  while (factors < extents.size() && (reach < target || random.one_in(2))) {
+    reach += bits_of(high_of(extents[factors++]->range));
+  }
+  if (reach < target - 1e-6) return false;
+  // An index is below the size it indexes, and often by a whole row, so some cases go well past.
+  const double goal = std::min(reach, target + (random.one_in(2) ? random.fraction() * 1.5 : 0));
+
+  double product = 1;
+  for (size_t i = 0; i < factors; ++i) {
+    Choice& extent = *extents[i];
+    const double most = bits_of(high_of(extent.range));
+    reach -= most;
+    const double missing = goal - std::log2(product);
+    const double least = std::clamp(missing - reach, 0.0, most);
+    const double bits = least + random.fraction() * std::max(0.0, std::min(most, missing) - least);
+    Wide value = static_cast<Wide>(std::ceil(std::exp2(bits)));
+    if (i + 1 == factors) {
+      value = static_cast<Wide>(std::exp2(goal) / product) + random.below(4) - 1;
+    }
+    extent.value = clamp_integer(extent.range, std::max(value, Wide{1}));
+    product *= std::exp2(bits_of(to_wide(extent.range.type, extent.value)));
+  }
+  // The others would only multiply the cost, or the memory past the target's.
+  for (size_t i = factors; i < extents.size(); ++i) {
+    if (!random.one_in(4))
+      extents[i]->value = clamp_integer(extents[i]->range, 1 + random.below(2));
+  }
+  return true;
+}
+
+}  // namespace warpfuzz::engine

@@ -1,0 +1,162 @@
+// An entry of the cache is a folder with an output and the fingerprints of the files behind it.
+#include "cli/build_cache.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+#include <set>
+
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::cli {
+
+using namespace engine;
+
+namespace {
+
+constexpr time_t kKeptSeconds = time_t{14} * 24 * 3600;
+constexpr size_t kKeyDigits = 16;
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string long_hash(const std::string& text) {
+  return short_hash(text) + short_hash(text + "\n");
+}
+
+// Users' sources go by their contents, so that a checkout that only touches them costs no build.
+// The system's headers and binaries are too many and too large for that.
+std::string fingerprint(const std::string& path) {
+  constexpr off_t kSmallBytes = 256 << 10;
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return "missing";
+  if (status.st_size <= kSmallBytes && !path.starts_with("/usr/") && S_ISREG(status.st_mode)) {
+    return long_hash(read_file(path));
+  }
+  return std::to_string(status.st_size) + "@" + std::to_string(status.st_mtim.tv_sec) + "." +
+         std::to_string(status.st_mtim.tv_nsec);
+}
+
+bool changed_after(const std::string& path, const timespec& time) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 &&
+         std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
+             std::pair(time.tv_sec, time.tv_nsec);
+}
+
+bool is_current(const std::string& manifest) {
+  return exists(manifest) &&
+         std::ranges::all_of(split(read_file(manifest), '\n'), [](const std::string& line) {
+           const size_t space = line.find(' ');
+           return fingerprint(line.substr(space + 1)) == line.substr(0, space);
+         });
+}
+
+std::string default_folder() {
+  if (std::string chosen = environment("WARPFUZZ_CACHE"); !chosen.empty()) return chosen;
+  std::string base = environment("XDG_CACHE_HOME");
+  if (base.empty() && !environment("HOME").empty()) base = environment("HOME") + "/.cache";
+  const bool usable =
+      !base.empty() && access((exists(base) ? base : parent_of(base)).c_str(), W_OK) == 0;
+  return usable ? base + "/warpfuzz" : ".warpfuzz-cache";
+}
+
+class Lock {
+ public:
+  explicit Lock(const std::string& folder) : file_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    flock(file_, LOCK_EX);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { close(file_); }
+
+ private:
+  int file_;
+};
+
+}  // namespace
+
+BuildCache::BuildCache(const std::string& folder)
+    : folder_(absolute_path(folder.empty() ? default_folder() : folder)) {
+  context_ = installation_root();
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "ROCM_PATH", "HIP_PATH",
+                           "CUDA_PATH", "CUDA_HOME"}) {
+    context_ += "\n" + environment(name);
+  }
+}
+
+std::string BuildCache::get(const std::string& name, const Words& words, const Maker& make) {
+  const std::string entry = folder_ + "/" + long_hash(context_ + "\n" + joined(words, "\n"));
+  const std::string output = entry + "/" + name, manifest = entry + "/.inputs";
+  make_folder(entry);
+  const Lock lock(entry);
+  utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
+  if (exists(output) && is_current(manifest)) return output;
+
+  remove_path(manifest);
+  timespec started{};
+  clock_gettime(CLOCK_REALTIME, &started);
+  // Another command may be running the old program.
+  const std::string draft = entry + "/new-" + name;
+  Words inputs = make(draft);
+  if (rename(draft.c_str(), output.c_str()) != 0) throw UsageError("cannot write " + output);
+  inputs.push_back(compiler_path());
+  append(inputs, files_under(installation_root() + "/lib/warpfuzz", ""));
+  std::string text;
+  for (const std::string& input : std::set(inputs.begin(), inputs.end())) {
+    if (!exists(input)) continue;  // A temporary file of the compiler's.
+    // What was edited during the build may not be what was built.
+    text += (changed_after(input, started) ? "edited" : fingerprint(input)) + " " + input + "\n";
+  }
+  write_file(manifest, text);
+  remove_old_entries();
+  return output;
+}
+
+// Only folders that hold a manifest, since --cache may name a folder with other things in it.
+void BuildCache::remove_old_entries() const {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder_.c_str()), closedir);
+  while (const dirent* each = listing ? readdir(listing.get()) : nullptr) {
+    const std::string entry = folder_ + "/" + each->d_name;
+    struct stat status{};
+    const bool is_entry =
+        std::string_view(each->d_name).size() == kKeyDigits && exists(entry + "/.inputs");
+    if (is_entry && stat(entry.c_str(), &status) == 0 &&
+        status.st_mtime + kKeptSeconds < std::time(nullptr)) {
+      remove_path(entry);
+    }
+  }
+}
+
+Words read_dependencies(const std::string& path) {
+  Words files;
+  const std::string text = exists(path) ? read_file(path) + "\n" : "";
+  std::string word;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
+    const bool escapes =
+        (text[i] == '\\' && (next == ' ' || next == '#')) || (text[i] == '$' && next == '$');
+    if (escapes) {
+      word += text[++i];
+    } else if (text[i] != ' ' && text[i] != '\n' && (text[i] != '\\' || next != '\n')) {
+      word += text[i];
+    } else if (!word.empty()) {
+      if (!word.ends_with(':')) files.push_back(word);
+      word.clear();
+    }
+  }
+  return files;
+}
+
+}  // namespace warpfuzz::cli

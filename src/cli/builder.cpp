@@ -1,0 +1,188 @@
+// Compiles and links with warpfuzz-cc, through the cache.
+#include "cli/builder.hpp"
+
+#include <elf.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cli/build_cache.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::cli {
+
+using namespace engine;
+
+namespace {
+
+bool is_link_input(const std::string& path) {
+  const std::string name = file_name_of(path);
+  return name.ends_with(".o") || name.ends_with(".a") || name.ends_with(".so") ||
+         name.find(".so.") != std::string::npos;
+}
+
+bool is_program(const std::string& path) {
+  return !is_link_input(path) && access(path.c_str(), X_OK) == 0 &&
+         read_file(path).starts_with(ELFMAG);
+}
+
+// Flags may hold relative paths, so the same words mean something else in another folder.
+Words with_absolute_paths(Words flags) {
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const bool takes_folder = flags[i] == "-I" || flags[i] == "-isystem" || flags[i] == "-iquote";
+    if (takes_folder && i + 1 < flags.size()) flags[i + 1] = absolute_path(flags[i + 1]);
+    if (flags[i].starts_with("-L")) flags[i] = "-L" + absolute_path(flags[i].substr(2));
+  }
+  return flags;
+}
+
+Words common_flags(const Settings& settings, const std::string& arch) {
+  Words words{compiler_path()};
+  if (!arch.empty()) words.push_back("--offload-arch=" + arch);
+  if (settings.command == Command::kCover) {
+    append(words, {"-fprofile-instr-generate", "-fcoverage-mapping", "--device-coverage"});
+  }
+  if (settings.sanitize != "none") {
+    // To go on past a finding that is known or suppressed.
+    append(words, {"-fsanitize=" + settings.sanitize, "-fsanitize-recover=" + settings.sanitize,
+                   "-D_GLIBCXX_ASSERTIONS"});
+  }
+  append(words,
+         {"-O1", "-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"});
+  // Calls that do not return would be merged, and their findings would lose their lines.
+  append(words, {"-Xarch_host", "-mllvm=-enable-tail-merge=false", "-Xarch_host",
+                 "-mllvm=-simplifycfg-sink-common=false"});
+  append(words, with_absolute_paths(settings.compile_flags));
+  return words;
+}
+
+Words key_of(Words words, const Settings& settings) {
+  const auto names_file = [](const std::string& flag) {
+    return flag.starts_with("-Wl,") || (flag[0] != '/' && exists(flag));
+  };
+  if (std::ranges::any_of(settings.compile_flags, names_file) ||
+      std::ranges::any_of(settings.link_flags, names_file)) {
+    words.push_back(absolute_path("."));
+  }
+  return words;
+}
+
+std::string compile(BuildCache& cache, const Settings& settings, size_t index,
+                    const std::string& arch) {
+  const std::string& source = settings.files[index];
+  Words words = common_flags(settings, arch);
+  words.emplace_back("-fsanitize=fuzzer-no-link");
+  if (!settings.languages[index].empty()) append(words, {"-x", settings.languages[index]});
+  // Not through links: a source finds its headers beside the name that it was given by.
+  append(words, {"-c", absolute_path(parent_of(source)) + "/" + file_name_of(source)});
+  return cache.get(
+      file_name_of(source) + ".o", key_of(words, settings), [&](const std::string& output) {
+        warn("warpfuzz: building " + source + (arch.empty() ? "" : " for " + arch) + "\n");
+        const std::string host = output + ".host.d", device = output + ".device.d";
+        append(words, {"-o", output, "-MD", "-MF", host, "-Xarch_device", "-MD", "-Xarch_device",
+                       "-MF" + device});
+        if (run(words) != 0) throw BuildFailed();
+        Words inputs = read_dependencies(host);
+        append(inputs, read_dependencies(device));
+        return inputs;
+      });
+}
+
+std::string link(BuildCache& cache, const Settings& settings, const Words& inputs,
+                 const std::string& arch) {
+  Words words = common_flags(settings, arch);
+  words.emplace_back("-fsanitize=fuzzer");
+  append(words, inputs);
+  for (const std::string& flag : with_absolute_paths(settings.link_flags)) {
+    words.push_back(flag);
+    if (flag.starts_with("-L")) append(words, {"-Xlinker", "-rpath", "-Xlinker", flag.substr(2)});
+  }
+  for (const std::string& input : inputs) {
+    if (file_name_of(input).find(".so") != std::string::npos)
+      append(words, {"-Xlinker", "-rpath", "-Xlinker", parent_of(input)});
+  }
+  return cache.get("properties", key_of(words, settings), [&](const std::string& output) {
+    const std::string log = output + ".log", read = output + ".d";
+    append(words, {"-o", output, "-Xlinker", "--dependency-file=" + read});
+    int status = run(words, log);
+    // A source that is also a program of its own keeps its main, which is never called.
+    if (status != 0 && read_file(log).find("duplicate symbol: main\n") != std::string::npos) {
+      const std::string messages = read_file(log);
+      const bool only_main =
+          messages.find("duplicate symbol") == messages.rfind("duplicate symbol");
+      words.emplace_back("-Wl,--allow-multiple-definition");
+      if (only_main) status = run(words, log);
+    }
+    warn(read_file(log));
+    if (status != 0) throw BuildFailed();
+    Words files = read_dependencies(read);
+    append(files, inputs);
+    return files;
+  });
+}
+
+}  // namespace
+
+void check_files(const Settings& settings) {
+  if (settings.files.empty()) {
+    throw UsageError(
+        "no FILES: name the sources of the library and of its properties, or a built program");
+  }
+  for (const std::string& file : settings.files) {
+    if (!exists(file)) throw UsageError("no such file: " + file);
+    if (is_folder(file)) throw UsageError(file + " is a folder; name the files in it");
+    if (file.ends_with(".case")) throw UsageError(file + " is a case file; name it with --case");
+    if (!is_program(file)) continue;
+    if (settings.files.size() > 1)
+      throw UsageError(file + " is a built program, so it must be the only file");
+    if (settings.build_words.size() > 1) {
+      throw UsageError(file + " is built already, so " +
+                       settings.build_words[settings.build_words[0] == file ? 1 : 0] +
+                       " cannot apply to it");
+    }
+    if (read_file(file).find(kCommandMarker) == std::string::npos) {
+      throw UsageError(
+          file +
+          " is not a program of properties\n  build one with warpfuzz-cc, from sources that "
+          "have a WARPFUZZ_PROPERTY and no main");
+    }
+  }
+}
+
+bool is_built_program(const Settings& settings) { return is_program(settings.files.front()); }
+
+bool suits_sources(const Settings& settings, const std::string& arch) {
+  const bool is_nvidia = arch.starts_with("sm_");
+  for (size_t i = 0; i < settings.files.size(); ++i) {
+    const std::string& language = settings.languages[i];
+    if (is_link_input(settings.files[i])) continue;
+    const std::string text = read_file(settings.files[i]);
+    const bool names_hip = text.find("hip/hip_runtime") != std::string::npos;
+    const bool names_cuda = text.find("cuda_runtime") != std::string::npos;
+    const bool is_hip =
+        language == "hip" ||
+        (language.empty() && (settings.files[i].ends_with(".hip") || (names_hip && !names_cuda)));
+    const bool is_cuda =
+        language.starts_with("cu") || (language.empty() && names_cuda && !names_hip);
+    if (is_nvidia ? is_hip : is_cuda) return false;
+  }
+  return true;
+}
+
+std::string build_program(const Settings& settings, const std::string& arch) {
+  if (is_built_program(settings)) return absolute_path(settings.files.front());
+  BuildCache cache(settings.cache);
+  Words inputs;
+  for (size_t i = 0; i < settings.files.size(); ++i) {
+    const std::string& file = settings.files[i];
+    const std::string input =
+        is_link_input(file) ? absolute_path(file) : compile(cache, settings, i, arch);
+    if (std::ranges::find(inputs, input) == inputs.end()) inputs.push_back(input);
+  }
+  return link(cache, settings, inputs, arch);
+}
+
+}  // namespace warpfuzz::cli

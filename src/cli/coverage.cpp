@@ -1,0 +1,166 @@
+// Joins llvm-cov's lines of host code with the program's own lines of device code.
+#include "cli/coverage.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::cli {
+
+using namespace engine;
+
+namespace {
+
+// Headers of the language and of warpfuzz itself.
+constexpr std::array<std::string_view, 8> kForeignFolders{
+    "/include/warpfuzz/", "/lib/warpfuzz/", "/src/compiler/library/", "/include/c++/",
+    "/lib/clang/",        "/include/hip/",  "/include/crt/",          "/x86_64-linux/include/"};
+
+bool is_users(const std::string& path) {
+  const auto is_in = [&](std::string_view folder) {
+    return path.find(folder) != std::string::npos;
+  };
+  return exists(path) && !path.starts_with("/usr/include/") &&
+         std::ranges::none_of(kForeignFolders, is_in);
+}
+
+void add_trace(const std::string& trace, LineCounts FileCoverage::* side, Coverage& coverage) {
+  LineCounts* lines = nullptr;
+  for (const std::string& line : split(trace, '\n')) {
+    if (line.starts_with("SF:")) {
+      const std::string path = absolute_path(line.substr(3));
+      lines = is_users(path) ? &(coverage[path].*side) : nullptr;
+    } else if (line.starts_with("DA:") && lines != nullptr) {
+      char* comma = nullptr;
+      const auto number = static_cast<uint32_t>(std::strtoul(line.c_str() + 3, &comma, 10));
+      (*lines)[number] += std::strtoull(comma + 1, nullptr, 10);
+    }
+  }
+}
+
+std::string llvm_tool_output(const std::string& name, const Words& arguments,
+                             const std::string& log) {
+  Words words{WARPFUZZ_LLVM_ROOT "/bin/" + name};
+  if (!exists(words[0])) throw UsageError("cover needs " + words[0] + ": install llvm-22");
+  append(words, arguments);
+  if (run(words, log) != 0) throw UsageError(name + " failed:\n" + indented(read_file(log), "  "));
+  return read_file(log);
+}
+
+Coverage read_coverage(const Words& programs, const std::string& folder) {
+  Coverage coverage;
+  for (const std::string& path : files_under(folder, ".device"))
+    add_trace(read_file(path), &FileCoverage::device, coverage);
+  Words profiles = files_under(folder, ".profraw");
+  if (profiles.empty() && coverage.empty()) {
+    throw UsageError(
+        "this program counts no lines: pass its sources, or build it with\n"
+        "  -fprofile-instr-generate -fcoverage-mapping --device-coverage");
+  }
+  if (profiles.empty()) return coverage;
+  const std::string merged = folder + "/profile", log = folder + "/llvm.log";
+  profiles.insert(profiles.begin(), {"merge", "-sparse", "-o", merged});
+  llvm_tool_output("llvm-profdata", profiles, log);
+  for (const std::string& program : programs) {
+    const Words arguments{"export",         "-format=lcov",   "-skip-functions",
+                          "-skip-branches", "-instr-profile", merged,
+                          program};
+    add_trace(llvm_tool_output("llvm-cov", arguments, log), &FileCoverage::host, coverage);
+  }
+  return coverage;
+}
+
+std::vector<History> read_histories(const std::string& folder) {
+  constexpr std::string_view kSuffix = ".history";
+  std::vector<History> histories;
+  for (const std::string& path : files_under(folder, kSuffix)) {
+    History history{file_name_of(path.substr(0, path.size() - kSuffix.size()))};
+    for (const std::string& line : split(read_file(path), '\n')) {
+      char* space = nullptr;
+      const double time = std::strtod(line.c_str(), &space);
+      history.points.push_back({time, std::strtod(space, nullptr)});
+    }
+    if (!history.points.empty()) histories.push_back(std::move(history));
+  }
+  return histories;
+}
+
+size_t count_reached(const LineCounts& lines) {
+  return std::ranges::count_if(lines, [](const auto& line) { return line.second > 0; });
+}
+
+std::string to_lcov(const Coverage& coverage) {
+  std::string text;
+  for (const auto& [path, file] : coverage) {
+    const LineCounts lines = file.both();
+    text += "TN:\nSF:" + path + "\n";
+    for (const auto& [line, count] : lines)
+      text += "DA:" + std::to_string(line) + "," + std::to_string(count) + "\n";
+    text += "LF:" + std::to_string(lines.size()) + "\nLH:" + std::to_string(count_reached(lines)) +
+            "\nend_of_record\n";
+  }
+  return text;
+}
+
+std::string summary_row(const Words& cells) {
+  constexpr size_t kColumn = 17;
+  std::string row;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    row += cells[i];
+    if (i + 1 < cells.size()) row.resize(std::max(row.size() + 1, (i + 1) * kColumn), ' ');
+  }
+  return row + "\n";
+}
+
+std::string summary_of(const Coverage& coverage) {
+  std::string text = "\n" + summary_row({"all lines", "host", "device", "file"});
+  // Every file's lines, renumbered into one.
+  FileCoverage total;
+  uint32_t first = 0;
+  for (const auto& [path, file] : coverage) {
+    const LineCounts both = file.both();
+    if (both.empty()) continue;
+    text += summary_row({share_reached(both), share_reached(file.host), share_reached(file.device),
+                         shown_path(path)});
+    for (const auto& [line, count] : file.host) total.host[first + line] = count;
+    for (const auto& [line, count] : file.device) total.device[first + line] = count;
+    first += both.rbegin()->first;
+  }
+  return text + summary_row({share_reached(total.both()), share_reached(total.host),
+                             share_reached(total.device), "total"});
+}
+
+}  // namespace
+
+LineCounts FileCoverage::both() const {
+  LineCounts lines = host;
+  for (const auto& [line, count] : device) lines[line] += std::min<uint64_t>(count, 1);
+  return lines;
+}
+
+// Rounded down, so that 100% means every line.
+std::string share_reached(const LineCounts& lines) {
+  if (lines.empty()) return "-";
+  const size_t tenths = 1000 * count_reached(lines) / lines.size();
+  return fixed(static_cast<double>(tenths) / 10, 1) + "% of " + std::to_string(lines.size());
+}
+
+std::string shown_path(const std::string& path) {
+  const std::string here = absolute_path(".") + "/";
+  return path.starts_with(here) ? path.substr(here.size()) : path;
+}
+
+void report_coverage(const Settings& settings, const Words& programs, const std::string& folder,
+                     const Results& results) {
+  const Coverage coverage = read_coverage(programs, folder);
+  say(summary_of(coverage));
+  if (!settings.lcov.empty()) write_file(settings.lcov, to_lcov(coverage));
+  if (!settings.html.empty())
+    write_file(settings.html, html_page(coverage, read_histories(folder), results));
+}
+
+}  // namespace warpfuzz::cli

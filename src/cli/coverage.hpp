@@ -1,0 +1,48 @@
+// `warpfuzz cover`'s half in the command: line coverage from the counters that the program left.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/process.hpp"
+#include "engine/commands/results.hpp"
+
+namespace warpfuzz::cli {
+
+// How often each line ran. Device code tells only whether.
+using LineCounts = std::map<uint32_t, uint64_t>;
+
+struct FileCoverage {
+  LineCounts host;
+  LineCounts device;
+
+  // A line that both sides have is reached if either reached it.
+  LineCounts both() const;
+};
+using Coverage = std::map<std::string, FileCoverage>;
+
+// How many counters were set after each case of a corpus, in the order in which they were found.
+struct History {
+  struct Point {
+    double time;
+    double counters;
+  };
+  std::string name;
+  std::vector<Point> points;
+};
+
+// Such as "95.0% of 120", or "-" for no lines.
+std::string share_reached(const LineCounts& lines);
+// Relative to the working folder if it is inside.
+std::string shown_path(const std::string& path);
+
+// Prints the summary, and writes --lcov and --html.
+void report_coverage(const engine::Settings& settings, const Words& programs,
+                     const std::string& folder, const engine::Results& results);
+
+// html_page.cpp
+std::string html_page(const Coverage& coverage, const std::vector<History>& histories,
+                      const engine::Results& results);
+
+}  // namespace warpfuzz::cli

@@ -1,0 +1,181 @@
+// warpfuzz: builds the properties in FILES for each target, and runs a command on them.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "cli/builder.hpp"
+#include "cli/coverage.hpp"
+#include "engine/cases/case_file.hpp"
+#include "engine/commands/results.hpp"
+#include "engine/support/error.hpp"
+#include "engine/support/files.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::cli {
+
+using namespace engine;
+
+namespace {
+
+// A target, and the case files to run on it.
+struct Step {
+  std::string arch;
+  Words case_paths;
+};
+
+// Cases are read before the build, which is slow. Unless told otherwise, each runs on its own
+// target.
+std::vector<Step> plan(const Settings& settings) {
+  std::map<std::string, Words> by_arch;
+  const bool follows_cases =
+      settings.command == Command::kReplay || settings.command == Command::kShrink;
+  for (const std::string& path : settings.case_paths) {
+    std::map<std::string, Words> here;
+    for (const CaseFile& file : read_cases_at(path)) here[file.arch].push_back(file.path);
+    // A folder goes as a whole, so that the program may skip the cases of other programs in it.
+    for (const auto& [arch, files] : here) {
+      Words& paths =
+          by_arch[follows_cases && !arch.empty() && suits_sources(settings, arch) ? arch : ""];
+      if (paths.empty() || paths.back() != path) paths.push_back(path);
+    }
+  }
+  std::vector<Step> steps;
+  for (const std::string& arch : settings.archs) steps.push_back({arch, settings.case_paths});
+  if (steps.empty() && !is_built_program(settings)) {
+    for (const auto& [arch, paths] : by_arch) steps.push_back({arch, paths});
+  }
+  if (steps.empty()) steps.push_back({"", settings.case_paths});
+  return steps;
+}
+
+std::string replay_command(const std::string& invoked_as, const Settings& settings,
+                           const std::string& arch) {
+  std::string command = shell_word(invoked_as) + " replay";
+  for (const std::string& word : settings.build_words) command += " " + shell_word(word);
+  return settings.archs.empty() ? command : command + " --offload-arch=" + arch;
+}
+
+// Workers print the sanitizer's report as a finding of their own. The user's options come last, and
+// win.
+void set_sanitizer_options() {
+  const char* users = std::getenv("ASAN_OPTIONS");
+  const std::string options =
+      "symbolize=0:halt_on_error=0:suppress_equal_pcs=0:detect_leaks=0:print_legend=0:"
+      "max_allocation_size_mb=2048:quarantine_size_mb=32:malloc_context_size=12:" +
+      std::string(users != nullptr ? users : "");
+  setenv("ASAN_OPTIONS", options.c_str(), 1);
+}
+
+class Session {
+ public:
+  Session(std::string invoked_as, Settings settings)
+      : invoked_as_(std::move(invoked_as)), settings_(std::move(settings)) {}
+
+  int run() {
+    check_files(settings_);
+    const std::vector<Step> steps = plan(settings_);
+    Words programs;
+    for (const Step& step : steps) programs.push_back(build_program(settings_, step.arch));
+    set_sanitizer_options();
+    setenv("LLVM_PROFILE_FILE", (folder_.path() + "/%m.profraw").c_str(), 1);
+    for (size_t i = 0; i < steps.size() && !was_interrupted() && !failed_; ++i)
+      run_step(steps, i, programs[i]);
+    if (failed_) return kExitUsage;
+    for (const PropertyResult& result : results_) {
+      if (settings_.jobs > 1) say(summary_of(result, settings_.stats));
+    }
+    if (settings_.command == Command::kCover)
+      report_coverage(settings_, programs, folder_.path(), results_);
+    write_results(settings_, results_);
+    return std::max(status_, exit_status(results_));
+  }
+
+ private:
+  Words command_for(const std::vector<Step>& steps, const Step& step,
+                    const std::string& program) const {
+    Words words{program,
+                kCommandMarker,
+                settings_.command_name,
+                "--internal-folder",
+                folder_.path(),
+                "--internal-jobs",
+                std::to_string(settings_.jobs),
+                "--internal-replay",
+                replay_command(invoked_as_, settings_, step.arch)};
+    append(words, settings_.run_words);
+    if (!step.arch.empty()) append(words, {"--offload-arch", step.arch});
+    for (const std::string& path : step.case_paths) append(words, {"--case", path});
+    for (const Step& other : steps) {
+      if (settings_.archs.empty() && steps.size() > 1 && !other.arch.empty())
+        append(words, {"--internal-split", other.arch});
+    }
+    if (settings_.command == Command::kFuzz && (settings_.time || !settings_.cases)) {
+      append(words,
+             {"--time", fixed(settings_.time.value_or(kDefaultFuzzSeconds) / steps.size(), 6)});
+    }
+    return words;
+  }
+
+  void run_step(const std::vector<Step>& steps, size_t index, const std::string& program) {
+    std::vector<std::pair<pid_t, std::string>> jobs;
+    for (uint64_t job = 0; job < settings_.jobs; ++job) {
+      const std::string json =
+          folder_.path() + "/" + std::to_string(index) + "-" + std::to_string(job) + ".json";
+      Words words = command_for(steps, steps[index], program);
+      append(words, {"--internal-job", std::to_string(job), "--json", json});
+      jobs.emplace_back(start(words), json);
+    }
+    for (const auto& [child, json] : jobs) {
+      const int status = wait_for(child);
+      status_ = std::max(status_, std::min(status, kExitUsage));
+      if (exists(json)) {
+        merge(results_, from_json(read_file(json)));
+        continue;
+      }
+      failed_ = true;
+      if (status == kExitUsage) continue;  // It has said why.
+      warn("error: the program ended with status " + std::to_string(status) +
+           " outside any case; look at the constructors of its globals\n");
+    }
+  }
+
+  std::string invoked_as_;
+  Settings settings_;
+  TemporaryFolder folder_;
+  Results results_;
+  int status_ = kExitClean;
+  bool failed_ = false;
+};
+
+int run_command(const std::string& invoked_as, const Words& words) {
+  if (words.empty()) return warn(usage_text()), kExitUsage;
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help")
+    return say(usage_text()), kExitClean;
+  if (words[0] == "--version") return say("warpfuzz " WARPFUZZ_VERSION "\n"), kExitClean;
+  forward_interrupts();
+  if (words[0] == "doctor") {
+    Words command{compiler_path(), "--doctor"};
+    command.insert(command.end(), words.begin() + 1, words.end());
+    return run(command);
+  }
+  Settings settings = parse_settings(words);
+  if (settings.help) return say(help_text(settings.command)), kExitClean;
+  if (settings.verbose) echo_commands();
+  return Session(invoked_as, std::move(settings)).run();
+}
+
+}  // namespace
+}  // namespace warpfuzz::cli
+
+int main(int argc, char** argv) {
+  try {
+    return warpfuzz::cli::run_command(argv[0], {argv + 1, argv + argc});
+  } catch (const warpfuzz::cli::BuildFailed&) {
+    return warpfuzz::engine::kExitUsage;
+  } catch (const std::exception& error) {
+    warpfuzz::engine::warn(std::string("error: ") + error.what() + "\n");
+    return warpfuzz::engine::kExitUsage;
+  }
+}

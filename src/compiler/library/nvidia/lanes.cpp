@@ -80,9 +80,15 @@ static T reduce(T identity, Combine combine) {
       [&](uint32_t, uint64_t offer) { identity = combine(identity, static_cast<T>(offer)); });
   return identity;
 }
-#define REDUCE(intrinsic, ptx, T, identity, expression)   \
-  COLLECTIVE("redux.sync." intrinsic, "redux." ptx, T, T, \
-             reduce<T>(identity, [](T a, T b) { return expression; }))
+// Unlike the other intrinsics, these take the mask last.
+#define REDUCE_AS(name, T, identity, expression)                     \
+  WARPFUZZ_BUILTIN(name, T, T value, uint32_t mask) {                \
+    __wf_exchange_masked(mask, value);                               \
+    return reduce<T>(identity, [](T a, T b) { return expression; }); \
+  }
+#define REDUCE(intrinsic, ptx, ...)                         \
+  REDUCE_AS("llvm.nvvm.redux.sync." intrinsic, __VA_ARGS__) \
+  REDUCE_AS("ptx(redux." ptx ")", __VA_ARGS__)
 REDUCE("add", "add.sync.s32", int32_t, 0, a + b)
 REDUCE("min", "min.sync.s32", int32_t, INT32_MAX, lesser(a, b))
 REDUCE("max", "max.sync.s32", int32_t, INT32_MIN, greater(a, b))
@@ -91,10 +97,7 @@ REDUCE("umax", "max.sync.u32", uint32_t, 0, greater(a, b))
 REDUCE("and", "and.sync.b32", uint32_t, UINT32_MAX, (a & b))
 REDUCE("or", "or.sync.b32", uint32_t, 0, (a | b))
 REDUCE("xor", "sync.xor.b32", uint32_t, 0, (a ^ b))
-PTX("redux.add.sync.u32", uint32_t, uint32_t value, uint32_t mask, uint32_t) {
-  __wf_exchange_masked(mask, value);
-  return reduce<uint32_t>(0, [](uint32_t a, uint32_t b) { return a + b; });
-}
+REDUCE_AS("ptx(redux.add.sync.u32)", uint32_t, 0, a + b)
 
 PTX("elect.sync", uint64_t, uint32_t mask, uint32_t) {
   __wf_exchange_masked(mask, 0);

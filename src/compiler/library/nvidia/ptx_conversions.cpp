@@ -33,13 +33,25 @@ static uint64_t convert(uint64_t bits, uint32_t flags) {
   return finish<To>(from_integer<To>(static_cast<From>(bits), flags), flags_for<To>(flags));
 }
 
+// A double's NaN becomes quiet, and keeps its sign and the top of its payload.
+template <class F>
+static F::Bits narrow_nan(uint64_t bits) {
+  constexpr int kFractionBits = __builtin_ctz(F::kExponent);
+  const uint64_t payload = (bits << 12 | F64::kSign) >> (64 - kFractionBits);
+  return choose<uint64_t>((bits & F64::kSign) != 0, F::kSign, 0) | F::kExponent | payload;
+}
+
 template <Real To, Real From>
 static uint64_t convert(uint64_t bits, uint32_t flags) {
   typename From::Value x = source<From>(bits, flags_for<From>(flags));
   if ((flags & kToInteger) != 0) x = round_to_integer(x, rounding_of(flags));
   constexpr bool kRoundsOnce = !std::is_same_v<From, F64> || sizeof(typename To::Bits) >= 4;
   const bool plain = kRoundsOnce && (flags & (kRoundingMask | kFinite)) == 0;
-  return finish<To>(plain ? To::encode(x) : narrow<To>(x, flags), flags_for<To>(flags));
+  typename To::Bits result = plain ? To::encode(x) : narrow<To>(x, flags);
+  if constexpr (std::is_same_v<From, F64> && !std::is_same_v<To, F64>) {
+    result = choose(__builtin_isnan(x), narrow_nan<To>(bits), result);
+  }
+  return finish<To>(result, flags_for<To>(flags));
 }
 
 #define CONVERT(to, To, from, From)                               \
@@ -81,8 +93,13 @@ static uint32_t to_storage(float x, Format format, uint32_t flags) {
   PTX("cvt.f16." type, uint16_t, uint8_t a, uint32_t flags) {      \
     return finish<F16>(F16::encode(__wf_widen(a, format)), flags); \
   }
-STORE("tf32", Format::kTensorFloat, "f32", F32)
 EIGHT_BITS("e4m3", Format::kE4M3)
 EIGHT_BITS("e5m2", Format::kE5M2)
+// With .rna, the hardware only cuts a NaN short.
+PTX("cvt.tf32.f32", uint32_t, uint32_t a, uint32_t flags) {
+  const bool cut =
+      both(rounding_of(flags) == Rounding::kNearestAway, __builtin_isnan(F32::decode(a)));
+  return choose(cut, a & 0xffffe000, to_storage(F32::decode(a), Format::kTensorFloat, flags));
+}
 
 }  // namespace warpfuzz::library

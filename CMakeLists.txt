@@ -16,6 +16,7 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/compiler)
 add_subdirectory(src/engine)
 add_subdirectory(src/cli)
+include(cmake/package.cmake)
 
 if(WARPFUZZ_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,42 @@
+# Builds an existing HIP or CUDA project with warpfuzz-cc:
+#
+#   cmake -B build-checked --toolchain PREFIX/lib/cmake/warpfuzz/toolchain.cmake
+#
+# -DWARPFUZZ_ARCH=TARGET      builds for this target, whichever the project names
+# -DWARPFUZZ_ROCM_PATH=FOLDER takes the HIP headers from there
+
+get_filename_component(_warpfuzz_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES WARPFUZZ_ARCH WARPFUZZ_ROCM_PATH)
+
+# Flags that are part of the compiler's name survive a project that sets CMAKE_<LANG>_FLAGS.
+set(_warpfuzz_cc "${_warpfuzz_root}/bin/warpfuzz-cc")
+if(WARPFUZZ_ROCM_PATH)
+  list(APPEND _warpfuzz_cc "--rocm-path=${WARPFUZZ_ROCM_PATH}")
+endif()
+
+# Any language may do the final link, and only warpfuzz-cc knows how.
+foreach(_warpfuzz_language C CXX HIP CUDA)
+  set(CMAKE_${_warpfuzz_language}_COMPILER ${_warpfuzz_cc})
+endforeach()
+if(WARPFUZZ_ARCH MATCHES "^sm_")
+  list(APPEND CMAKE_CUDA_COMPILER "--offload-arch=${WARPFUZZ_ARCH}")
+elseif(WARPFUZZ_ARCH)
+  list(APPEND CMAKE_HIP_COMPILER "--offload-arch=${WARPFUZZ_ARCH}")
+endif()
+
+# CMake would learn these from the verbose output of a real GPU compiler.
+set(CMAKE_LIBRARY_ARCHITECTURE x86_64-linux-gnu)
+if(WARPFUZZ_ARCH MATCHES "^sm_(.*)")
+  set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1} CACHE STRING "CUDA architectures")
+elseif(WARPFUZZ_ARCH)
+  set(CMAKE_HIP_ARCHITECTURES ${WARPFUZZ_ARCH} CACHE STRING "HIP architectures")
+endif()
+set(CMAKE_CUDA_ARCHITECTURES 80 CACHE STRING "CUDA architectures")
+set(CMAKE_HIP_ARCHITECTURES gfx90a CACHE STRING "HIP architectures")
+set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_DIR}/cuda_rules.cmake")
+
+# ROCm's own packages insist on hipcc and the real runtime, so these stand in for them.
+set(CMAKE_HIP_COMPILER_ROCM_ROOT "${_warpfuzz_root}/lib/warpfuzz/rocm")
+set(hip_DIR "${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib/cmake/hip" CACHE PATH "HIP's package")
+set(HIP_DIR "${hip_DIR}" CACHE PATH "HIP's package")
+set(hiprtc_DIR "${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib/cmake/hiprtc" CACHE PATH "hiprtc's package")

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# warpfuzz-cc in the place of hipcc.
+readonly CC=$1
+source "$(dirname "${BASH_SOURCE[0]}")/../expect.sh"
+
+# As with hipcc, a .cpp file may hold kernels. One source gives two modules here, each with its own
+# kernel of the same name, and no host flag reaches them.
+mkdir 'a folder'
+echo '#define BASE 40' >'a folder/base.hpp'
+cat >unit.cpp <<'END'
+#include <hip/hip_runtime.h>
+#include <hip/hip_fp16.h>
+#include <array>
+#include "base.hpp"
+static __global__ void store(int* out, int i) {
+  std::array<int, 2> pair{BASE, VALUE};
+  *out = pair[0] + pair[i];
+}
+int NAME(int i) {
+  int *out = nullptr, result = 0;
+  (void)hipMalloc(&out, sizeof(int));
+  store<<<1, 1>>>(out, i);
+  (void)hipMemcpy(&result, out, sizeof(int), hipMemcpyDeviceToHost);
+  (void)hipFree(out);
+  return result;
+}
+END
+cat >main.cpp <<'END'
+#include <hip/hip_runtime_api.h>
+#include <cstdio>
+#include <cstdlib>
+#ifdef __HIP__
+#error "a source that needs no device side should not get one"
+#endif
+extern "C" int rocblas_create_handle(void**);
+int one(int), two(int);
+int main(int, char** argv) {
+  const int i = std::atoi(argv[1]);
+  if (i < 0) return rocblas_create_handle(nullptr);
+  std::printf("%d %d\n", one(i), two(i));
+}
+END
+echo '-I"a folder" -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS -fwrapv' >flags.rsp
+succeed "$CC" @flags.rsp -DNAME=one -DVALUE=1 -c unit.cpp -o one.o -MD
+succeed "$CC" @flags.rsp -DNAME=two -DVALUE=2 -c unit.cpp -o two.o
+expect 0 '^one.o: .*unit.cpp' cat one.d
+expect 0 'a\\ folder/base.hpp' cat one.d
+succeed "$CC" @flags.rsp main.cpp one.o two.o -lamdhip64 -lrocblas -o program
+expect 0 '^41 42$' ./program 1
+expect 1 'WarpSanitizer: local-buffer-overflow' ./program 2
+expect 2 'unsupported: a call to rocblas_create_handle, from rocBLAS' ./program -1
+grep -q 'main.cpp:11' <<<"$output" || fail "the call's line is not named: $output"
+
+expect 0 '^ok +HIP kernel' "$CC" --doctor

@@ -19,7 +19,7 @@ else()
   set(WARPFUZZ_HAS_CUDA OFF)
 endif()
 
-# Everything that warpfuzz-cc needs in order to compile, and then to link.
+# Everything that warpfuzz-cc needs in order to compile.
 set(WARPFUZZ_COMPILER_PARTS warpfuzz-cc
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/hip.hpp
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/cuda.hpp)
@@ -28,24 +28,6 @@ foreach(library common amd nvidia checks)
     list(APPEND WARPFUZZ_COMPILER_PARTS ${PROJECT_BINARY_DIR}/lib/warpfuzz/${library}.bc)
   endif()
 endforeach()
-
-function(_warpfuzz_libraries_in folder result)
-  get_directory_property(targets DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
-    if(type MATCHES "^(STATIC|SHARED)_LIBRARY$")
-      list(APPEND ${result} ${target})
-    endif()
-  endforeach()
-  set(${result} ${${result}} PARENT_SCOPE)
-endfunction()
-foreach(folder src/device src/runtime src/engine)
-  _warpfuzz_libraries_in(${folder} WARPFUZZ_LINKED_PARTS)
-endforeach()
-
-# Depend on this to have a working warpfuzz-cc.
-add_custom_target(warpfuzz_toolchain)
-add_dependencies(warpfuzz_toolchain warpfuzz-cc ${WARPFUZZ_LINKED_PARTS})
 
 function(_warpfuzz_gpu_object source arch flags object_result target_result)
   cmake_path(ABSOLUTE_PATH source NORMALIZE)

@@ -1,4 +1,25 @@
-# The CMake files that users load, copied into the build tree where an installation has them.
+# What users get: the build tree's own CMake package, `cmake --install`, and a .deb from CPack.
+
+# WARPFUZZ_LINKED_PARTS lists the libraries that warpfuzz-cc links into programs.
+function(_warpfuzz_libraries_in folder result)
+  get_directory_property(targets DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(STATIC|SHARED)_LIBRARY$")
+      list(APPEND ${result} ${target})
+    endif()
+  endforeach()
+  set(${result} ${${result}} PARENT_SCOPE)
+endfunction()
+foreach(folder src/device src/runtime src/engine)
+  _warpfuzz_libraries_in(${folder} WARPFUZZ_LINKED_PARTS)
+endforeach()
+
+# Depend on this to have a working warpfuzz-cc.
+add_custom_target(warpfuzz_toolchain)
+add_dependencies(warpfuzz_toolchain warpfuzz-cc ${WARPFUZZ_LINKED_PARTS})
+
+# The files that users' projects load go where an installation has them.
 function(_warpfuzz_copy pattern from to)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${from} ${from}/${pattern})
   foreach(file IN LISTS files)
@@ -7,3 +28,29 @@ function(_warpfuzz_copy pattern from to)
 endfunction()
 _warpfuzz_copy(*.cmake ${PROJECT_SOURCE_DIR}/cmake/package lib/cmake/warpfuzz)
 _warpfuzz_copy(*/*.cmake ${PROJECT_SOURCE_DIR}/cmake/package/rocm lib/warpfuzz/rocm/lib/cmake)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(
+  ${PROJECT_BINARY_DIR}/lib/cmake/warpfuzz/warpfuzz-config-version.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+
+set(installed warpfuzz-cc ${WARPFUZZ_LINKED_PARTS})
+if(TARGET warpfuzz)
+  list(APPEND installed warpfuzz)
+endif()
+set_target_properties(${installed} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_property(TARGET warpfuzz-cc APPEND PROPERTY INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+install(TARGETS ${installed} RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpfuzz ${PROJECT_BINARY_DIR}/lib/cmake DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/warpfuzz DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/warpfuzz RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/warpfuzz OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The warpfuzz project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Fuzzer for HIP and CUDA libraries that needs no GPU")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-22, lld-22, llvm-22, libclang-rt-22-dev, libamdhip64-dev, librapidcheck-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS librocprim-dev)
+include(CPack)

@@ -14,8 +14,8 @@ WARPFUZZ_PROPERTY(row_sums_match_a_plain_loop, c) {
 
   row_sums(matrix.data(), sums.data(), rows, width);
 
-  const std::vector<int> values = matrix.download();
-  const std::vector<int> results = sums.download();
+  const std::vector<int> values = matrix.read();
+  const std::vector<int> results = sums.read();
   for (int row = 0; row < rows; ++row) {
     const auto first = values.begin() + row * width;
     WARPFUZZ_CHECK(results[row] == std::accumulate(first, first + width, 0));

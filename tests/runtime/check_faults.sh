@@ -32,6 +32,7 @@ if ASAN_OPTIONS=help=1 "$program" none 2>&1 | grep -c AddressSanitizer >/dev/nul
 else
   expect "" crash 139
 fi
+expect "" kernel 1 '#0 .* in touch\(' '#0 .* in commit_fault\('
 echo "invalid-launch file:faults.hpp" >"$scratch/known"
 expect "suppressions=$scratch/known" grid 0
 expect "suppressions=$scratch/known" rows 1 device-buffer-overflow

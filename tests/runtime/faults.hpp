@@ -36,6 +36,7 @@ inline int commit_fault(const std::string& name) {
   if (name == "resident") (void)GPU(LaunchCooperativeKernel)(kernel, 100000, 64, arguments, 0, nullptr);  // 1 invalid-launch
   if (name == "graph") (void)GPU(GraphCreate)(&graph, 0);  // 2 GraphCreate
   // clang-format on
+  if (name == "kernel") touch<<<1, 1>>>(on_host);
   if (name == "crash") return *reinterpret_cast<volatile int*>(no_kernel);
   return on_host[0];
 }

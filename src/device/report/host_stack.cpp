@@ -41,6 +41,10 @@ bool is_in_engine(const Frame& frame, const std::string& name) {
 Stack users_frames(std::span<const uintptr_t> addresses) {
   Stack stack;
   for (const HostLocation* location : locate(addresses)) {
+    // What the virtual GPU calls is device code, which a report shows with its own stack.
+    if (location->binary.find("libwarpfuzz-gpu") != std::string::npos) {
+      std::erase_if(stack, [](const Frame& frame) { return frame.line == 0; });
+    }
     if (location->binary.empty() || is_warpfuzz_library(location->binary)) continue;
     for (const Frame& frame : location->frames) {
       const std::string name = qualified_name(frame.function);

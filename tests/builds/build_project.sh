@@ -24,7 +24,9 @@ with_relocatable() {
   succeed "$CC" -dlink scale.o step.o -o linked.o
   succeed "$CC" -shared scale.o step.o linked.o -o libshared.so
   succeed "$CC" main.c "$PWD/libshared.so" -o with_shared
-  expect 2 'step' "$CC" main.c scale.o -o incomplete
+  # Device code that is missing is an error when it is reached.
+  succeed "$CC" main.c scale.o -o incomplete
+  expect 2 'unsupported.*(step|offset)' ./incomplete
 }
 
 case $STYLE in

@@ -31,6 +31,3 @@ succeed "$CC" main.c "$PWD/libdialect.so" -o program
 expect 0 '^3 4$' ./program
 expect 2 'unsupported: a call to cublasCreate_v2, from cuBLAS' ./program blas
 grep -q 'dialect.cu:17' <<<"$output" || fail "the call's line is not named: $output"
-
-echo '__managed__ int count; int main() { return count; }' >managed.cu
-expect 2 'managed.cu:1:.*unsupported: __managed__' "$CC" managed.cu

@@ -12,7 +12,6 @@ target_precompile_headers(warpfuzz_driver PRIVATE
 
 add_executable(warpfuzz-cc main.cpp)
 target_link_libraries(warpfuzz-cc PRIVATE warpfuzz_driver)
-target_link_options(warpfuzz-cc PRIVATE LINKER:--warn-unresolved-symbols)
 add_dependencies(warpfuzz-cc warpfuzz_device_library)
 
 foreach(dialect hip hiprtc cuda)

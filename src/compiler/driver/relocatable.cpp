@@ -33,6 +33,12 @@ struct Contents {
 };
 
 std::string registrar(const std::string& id) { return "__warpfuzz_register_" + id; }
+// Where a HIP unit keeps what its registrar returned.
+std::string handle(const std::string& id) { return "__warpfuzz_handle_" + id; }
+
+std::string weak_label(const std::string& name) {
+  return ".weak " + name + "\n.hidden " + name + "\n" + name + ":\n";
+}
 
 // Calls `visit` with the words after each `mark`, and with the bytes after their line.
 template <class Visit>
@@ -93,15 +99,14 @@ constexpr std::string_view kCudaRegistrar = R"(
 std::string registration_assembly(const Words& ids, const compiler::DeviceOptions& options) {
   const bool is_hip = options.target->vendor == abi::Vendor::kAmd;
   std::string text = ".text\n";
-  for (const std::string& id : ids) {
-    const std::string name = registrar(id);
-    text += ".weak " + name + "\n.hidden " + name + "\n" + name + ":\n";
-  }
+  for (const std::string& id : ids) text += weak_label(registrar(id));
   text += is_hip ? kHipRegistrar : kCudaRegistrar;
   // The wrapper that clang puts around a GPU binary: the vendor's magic number, a version, the
   // data.
   text += ".data\n.balign 8\n.Lwrapper: .long " + std::string(is_hip ? "0x48495046" : "0x466243b1");
   text += ", 1\n.quad .Lid, 0\n.Lid: .asciz \"" + options.module_id + "\"\n";
+  text += ".bss\n.balign 8\n";
+  for (const std::string& id : ids) text += weak_label(handle(id)) + ".zero 8\n";
   text += ".section " + std::string(kSection) + ",\"e\",@progbits\n";
   return text + ".ascii \"" + std::string(kLinkedMark) + join(ids, " ") + "\\n\"\n";
 }
@@ -120,14 +125,17 @@ void keep_device_code(Build& build, const Source& source, const Path& bitcode,
   Words words{llvm_tool("llvm-objcopy"), "--add-section=" + name + "=" + section.string(),
               "--set-section-flags=" + name + "=readonly,exclude"};
   const std::string host = read_file(host_object);
-  const size_t at =
-      host.find(source.language == "hip" ? "__hipRegisterFatBinary" : "__cudaRegisterLinkedBinary");
-  if (at != std::string::npos) {
+  const auto rename = [&](std::string_view prefix, const std::string& new_name) {
+    const size_t at = host.find(prefix);
+    if (at == std::string::npos) return;
     const std::string symbol(leading_identifier(std::string_view(host).substr(at)));
-    // Clang names this alias after the source's path alone, so two builds of one file would clash.
-    append(words, {"--redefine-sym=" + symbol + "=" + registrar(source.id), "--wildcard",
-                   "--localize-symbol=__fatbinwrap*"});
-  }
+    words.push_back("--redefine-sym=" + symbol + "=" + new_name);
+  };
+  rename("__hipRegisterFatBinary", registrar(source.id));
+  rename("__hip_gpubin_handle", handle(source.id));
+  rename("__cudaRegisterLinkedBinary", registrar(source.id));
+  // Clang names this alias after the source's path alone, so two builds of one file would clash.
+  append(words, {"--wildcard", "--localize-symbol=__fatbinwrap*"});
   append(words, {host_object, object});
   require(Process(words).wait(), "cannot write " + object.string());
 }

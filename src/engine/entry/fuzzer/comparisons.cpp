@@ -1,5 +1,5 @@
 // Sees the operands of comparisons on their way to libFuzzer, whose own table a custom mutator
-// cannot read. The linker's --wrap sends them here, from host and device code alike.
+// cannot read. The linker's --wrap sends those of host code here.
 #include "engine/entry/entry.hpp"
 
 namespace {
@@ -66,4 +66,16 @@ extern "C" void __wrap___sanitizer_cov_trace_switch(uint64_t value, uint64_t* ca
   for (uint64_t i = 0; comparison_log.recording && i < cases[0]; ++i) {
     if (cases[2 + i] != value) see(caller + i, cases[2 + i], value, bytes, true);
   }
+}
+
+// Device code reports here. This definition takes the place of the virtual GPU's own, which is in a
+// shared library, where --wrap does not reach.
+extern "C" void __wf_trace_comparison(uint64_t left, uint64_t right, uint32_t bytes,
+                                      bool constant) {
+  if (comparison_log.in_use) return see(__builtin_return_address(0), left, right, bytes, constant);
+  const auto narrow =
+      constant ? __real___sanitizer_cov_trace_const_cmp4 : __real___sanitizer_cov_trace_cmp4;
+  const auto wide =
+      constant ? __real___sanitizer_cov_trace_const_cmp8 : __real___sanitizer_cov_trace_cmp8;
+  bytes == 8 ? wide(left, right) : narrow(left, right);
 }

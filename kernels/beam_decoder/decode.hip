@@ -34,8 +34,7 @@ __device__ int select_top_k(const Beam& beam, int count, int width, const Frame&
   }
   int kept = 0;
   for (; kept < width; ++kept) {
-    const Candidate winner = block_reduce(
-        own, warp_winners, [](Candidate a, Candidate b) { return outranks(b, a) ? b : a; });
+    const Candidate winner = block_reduce(own, warp_winners, Better());
     if (winner.index == kNone) break;
     if (winner.index == own.index) {
       top.keys[kept] = winner.score;

@@ -35,6 +35,10 @@ __device__ inline bool outranks(Candidate a, Candidate b) {
   return a.score > b.score || (a.score == b.score && a.index < b.index);
 }
 
+struct Better {
+  __device__ Candidate operator()(Candidate a, Candidate b) const { return outranks(b, a) ? b : a; }
+};
+
 // The state of the search, in shared memory.
 struct Beam {
   Hypothesis hypotheses[kMaxBeam];

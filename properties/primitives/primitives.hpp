@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 #include <warpfuzz/warpfuzz.hpp>
 
@@ -60,8 +61,9 @@ void check_sort(wf::Case& c, Sort sort) {
   const auto digits = [&](uint32_t i) {
     return keys[i] << (32 - end_bit) >> (32 - end_bit + first_bit);
   };
-  std::stable_sort(order.begin(), order.end(),
-                   [&](uint32_t a, uint32_t b) { return digits(a) < digits(b); });
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
+    return std::pair(digits(a), a) < std::pair(digits(b), b);
+  });
   WARPFUZZ_CHECK(wf::equal(sorted_indices.read(), order));
   for (uint32_t& index : order) index = keys[index];
   WARPFUZZ_CHECK(wf::equal(sorted_keys.read(), order));

@@ -37,22 +37,18 @@ WARPFUZZ_DETAIL_UNINSTRUMENTED inline void normalise_rows(float* values, size_t 
 
 }  // namespace detail
 
-// The lengths of `count` sequences, each from `low` to `high`. Half of the time they are all equal,
-// and otherwise the bounds are common among them.
+// The lengths of `count` sequences, each from `low` to `high`: all equal, at both bounds, or
+// anywhere between. The case file holds a length `up_to` and how much each sequence is
+// `shorter_by`, so that equal lengths are the simplest.
 //   const std::vector<int> lengths = c.draw("lengths", wf::ragged_lengths(batch, 0, frames));
 template <class Low, class High>
 auto ragged_lengths(size_t count, Low low, High high) {
   using T = std::common_type_t<Low, High>;
   return compose([=](Draws& draws) {
-    const auto length = integers<T>(low, high);
-    detail::require_host_room(count, sizeof(T));
-    if (!draws.draw("ragged", booleans())) return std::vector<T>(count, draws.draw("all", length));
-    std::vector<T> lengths = detail::draw_values<T>(draws, "each", count, length);
-    // One in four goes to a bound: empty and full sequences are where the faults are.
-    const auto bounds = detail::draw_values<char>(draws, "at_bound", count, integers(0, 7));
-    for (size_t i = 0; i < count; ++i) {
-      if (bounds[i] >= 6) lengths[i] = bounds[i] == 6 ? T(low) : T(high);
-    }
+    const T longest = draws.draw("up_to", integers<T>(low, high));
+    std::vector<T> lengths =
+        detail::draw_values<T>(draws, "shorter_by", count, integers<T>(0, longest - low));
+    for (T& length : lengths) length = longest - length;
     return lengths;
   });
 }

@@ -98,7 +98,8 @@ void __wf_unwritten_use(warpfuzz::abi::Block* block, uint32_t thread, uint32_t s
 void __wf_out_of_steps(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site);
 
 // Shows the operands of a comparison to the fuzzer.
-void __wf_trace_comparison(uint64_t a, uint64_t b, uint32_t bytes, bool a_is_constant);
+void __wf_trace_comparison(const void* site, uint64_t a, uint64_t b, uint32_t bytes,
+                           bool a_is_constant);
 
 // Bracket a call that was not inlined.
 void __wf_enter(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site, const void* callee,

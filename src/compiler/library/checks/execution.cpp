@@ -16,7 +16,7 @@ namespace {
 [[gnu::noinline, gnu::cold, clang::preserve_most]] void trace(uint8_t* left, uint64_t a, uint64_t b,
                                                               uint32_t bytes, bool a_is_constant) {
   --*left;
-  __wf_trace_comparison(a, b, bytes, a_is_constant);
+  __wf_trace_comparison(left, a, b, bytes, a_is_constant);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Sees the operands of comparisons on their way to libFuzzer, whose own table a custom mutator
-// cannot read. The linker's --wrap sends those of host code here.
+// cannot read. The linker's --wrap sends the host's here, and the virtual GPU the device's.
 #include "engine/entry/entry.hpp"
 
 namespace {
@@ -38,6 +38,12 @@ using warpfuzz::engine::ComparisonLog;
 
 }  // namespace
 
+extern "C" bool __wf_take_comparison(const void* site, uint64_t a, uint64_t b, uint32_t bytes,
+                                     bool a_is_constant) {
+  if (comparison_log.in_use) see(site, a, b, bytes, a_is_constant);
+  return comparison_log.in_use;
+}
+
 // A target with its own callbacks gets libFuzzer's hooks, with the caller's address intact.
 #define WARPFUZZ_WRAP_COMPARISON(name, Operand, constant)                            \
   extern "C" void __real___sanitizer_cov_trace_##name(Operand left, Operand right);  \
@@ -66,16 +72,4 @@ extern "C" void __wrap___sanitizer_cov_trace_switch(uint64_t value, uint64_t* ca
   for (uint64_t i = 0; comparison_log.recording && i < cases[0]; ++i) {
     if (cases[2 + i] != value) see(caller + i, cases[2 + i], value, bytes, true);
   }
-}
-
-// Device code reports here. This definition takes the place of the virtual GPU's own, which is in a
-// shared library, where --wrap does not reach.
-extern "C" void __wf_trace_comparison(uint64_t left, uint64_t right, uint32_t bytes,
-                                      bool constant) {
-  if (comparison_log.in_use) return see(__builtin_return_address(0), left, right, bytes, constant);
-  const auto narrow =
-      constant ? __real___sanitizer_cov_trace_const_cmp4 : __real___sanitizer_cov_trace_cmp4;
-  const auto wide =
-      constant ? __real___sanitizer_cov_trace_const_cmp8 : __real___sanitizer_cov_trace_cmp8;
-  bytes == 8 ? wide(left, right) : narrow(left, right);
 }

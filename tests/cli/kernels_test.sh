@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# The commands on properties of kernels: findings, device coverage, schedules and lanes.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+check() { warpfuzz check "$KERNELS" --seed 1 --property "$@"; }
+
+for command in check fuzz; do
+  rm -rf findings
+  finds "$command" "$KERNELS" reverses shared-buffer-overflow 'width = 257'
+  holds "$saved" '^rows = 1$'
+done
+expect 1 'WarpSanitizer: shared-buffer-overflow' warpfuzz replay "$KERNELS" --case "$saved"
+
+# Three nested equality tests inside a kernel: 128 bits, which only its comparisons can give away.
+expect 0 'passed' check unlocks --cases 1000
+finds fuzz "$KERNELS" unlocks device-buffer-overflow 'c = -123456789012345' --cases 20000
+
+expect 1 'the result under schedule 1 differs' check tickets_ignore_the_schedule
+holds findings/tickets* '^blocks = [23]$'
+expect 1 'with 64 lanes differs from that with 32: element 0 is 64, not 32' \
+  check sums_ignore_the_lanes
+expect 0 'passed; 10 cases' check numbers_ignore_both --cases 10
+
+expect 0 'left device memory allocated' check leaks --cases 40

@@ -1,0 +1,102 @@
+// Properties of kernels. A comment "fault:" names the line that a test expects in a report.
+#include <hip/hip_runtime.h>
+
+#include <warpfuzz/warpfuzz.hpp>
+
+namespace wf = warpfuzz;
+
+namespace {
+
+constexpr int kThreads = 128;
+
+__global__ void reverse_rows(const float* in, float* out, int width) {
+  __shared__ float row[256];
+  const size_t first = size_t{blockIdx.x} * width;
+  for (int i = threadIdx.x; i < width; i += kThreads) row[i] = in[first + i];  // fault: reverses
+  __syncthreads();
+  for (int i = threadIdx.x; i < width; i += kThreads) out[first + i] = row[width - 1 - i];
+}
+
+__global__ void open_lock(int a, unsigned b, long long c, int* out) {
+  if (a == 0x1badc0de) {
+    if (b == 777777777) {
+      if (c == -123456789012345) out[1] = 1;  // fault: unlocks
+    }
+  }
+}
+
+__global__ void take_tickets(int* next, int* tickets) { tickets[blockIdx.x] = atomicAdd(next, 1); }
+
+__global__ void sum_in_warps(int* out) {
+  int sum = 1;
+  for (int step = warpSize / 2; step > 0; step /= 2) sum += __shfl_xor(sum, step);
+  out[threadIdx.x] = sum;
+}
+
+__global__ void number(int* out, size_t count) {
+  const size_t i = size_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (i < count) out[i] = static_cast<int>(i % 1000);
+  if (count == 0) {
+    out[0] = -1;  // never reached
+  }
+}
+
+void number_all(const wf::Buffer<int>& out) {
+  number<<<(out.size() + kThreads - 1) / kThreads, kThreads>>>(out.data(), out.size());
+}
+
+}  // namespace
+
+WARPFUZZ_PROPERTY(reverses, c) {
+  const int rows = c.draw("rows", wf::extent(1, 1 << 20));
+  const int width = c.draw("width", wf::extent(1, 1 << 16));
+  auto in = c.input<float>("in", size_t(rows) * width, wf::reals(-50.f, 50.f));
+  auto out = c.output<float>("out", size_t(rows) * width);
+  reverse_rows<<<rows, kThreads>>>(in.data(), out.data(), width);
+  WARPFUZZ_CHECK(wf::all_finite(out));
+}
+
+WARPFUZZ_PROPERTY(unlocks, c) {
+  const int a = c.draw("a", wf::integers<int>());
+  const unsigned b = c.draw("b", wf::integers<unsigned>());
+  const long long d = c.draw("c", wf::integers<long long>());
+  open_lock<<<1, 32>>>(a, b, d, c.scratch<int>("out", 1).data());
+}
+
+WARPFUZZ_PROPERTY(tickets_ignore_the_schedule, c) {
+  const int blocks = c.draw("blocks", wf::extent(1, 64));
+  WARPFUZZ_CHECK(wf::same_under_any_schedule(c, [&] {
+    auto tickets = c.output<int>("tickets", blocks);
+    take_tickets<<<blocks, 1>>>(c.upload<int>("next", {0}).data(), tickets.data());
+    return tickets.read();
+  }));
+}
+
+WARPFUZZ_PROPERTY(sums_ignore_the_lanes, c) {
+  auto out = c.output<int>("out", 64);
+  sum_in_warps<<<1, 64>>>(out.data());
+  WARPFUZZ_CHECK(wf::same_with_other_lanes(out.read()));
+}
+
+WARPFUZZ_PROPERTY(numbers_ignore_both, c) {
+  const int count = c.draw("count", wf::extent(1, 1000));
+  const auto compute = [&] {
+    auto out = c.output<int>("out", count);
+    number_all(out);
+    return out.read();
+  };
+  WARPFUZZ_CHECK(wf::same_under_any_schedule(c, compute));
+  WARPFUZZ_CHECK(wf::same_with_other_lanes(compute()));
+}
+
+WARPFUZZ_PROPERTY(numbers, c) {
+  auto out = c.output<int>("out", c.draw("count", wf::extent<size_t>(1, size_t{1} << 36)));
+  number_all(out);
+  WARPFUZZ_CHECK(out.all_of([](size_t i, int value) { return size_t(value) == i % 1000; }));
+}
+
+WARPFUZZ_PROPERTY(leaks, c) {
+  void* memory = nullptr;
+  WARPFUZZ_CHECK(hipMalloc(&memory, size_t{c.draw("gib", wf::integers(1U, 8U))} << 30) ==
+                 hipSuccess);
+}

@@ -1,0 +1,1 @@
+warpfuzz_unit_tests(engine_tests warpfuzz_main)

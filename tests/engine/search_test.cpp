@@ -1,0 +1,124 @@
+// What the generator and the mutator reach, and the bridges to RapidCheck and GoogleTest.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "engine/cases/numbers.hpp"
+#include "engine/search/mutator.hpp"
+#include "sampling.hpp"
+#include "warpfuzz/gtest.hpp"
+#include "warpfuzz/rapidcheck.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+std::vector<int64_t> shape(Draws& d) {
+  return {d.draw("batch", wf::extent(1, 4096)), d.draw("frames", wf::extent(1, 2000)),
+          d.draw("classes", wf::extent(2, 2000))};
+}
+
+int64_t product_of(const std::vector<int64_t>& shape) { return shape[0] * shape[1] * shape[2]; }
+
+TEST(Generator, MeetsTheEdgesOfExtents) {
+  std::set<int> seen;
+  for (uint64_t seed = 0; seed < 5000; ++seed) {
+    seen.insert(
+        run_draws({{}, seed}, [](Draws& d) { return d.draw("n", wf::extent(0, 1 << 20)); })->value);
+  }
+  EXPECT_THAT(seen, testing::IsSupersetOf({0, 1, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1023, 1024,
+                                           1025, 65535, 65536, 65537, 1 << 20}));
+}
+
+TEST(Generator, KeepsMostProductsOfExtentsSmall) {
+  int small = 0;
+  for (uint64_t seed = 0; seed < 1000; ++seed)
+    small += product_of(run_draws({{}, seed}, shape)->value) < (1 << 16) ? 1 : 0;
+  EXPECT_GT(small, 750);
+}
+
+TEST(Steering, LandsOnBothSidesOfEachLimit) {
+  Random random(1);
+  std::set<std::pair<int, bool>> reached;
+  const Choices start = run_draws({}, shape)->choices;
+  for (int i = 0; i < 200; ++i) {
+    Choices choices = start;
+    ASSERT_TRUE(steer_to_overflow(choices, random));
+    const int64_t product = product_of(run_draws({choices}, shape)->value);
+    for (const int bits : {29, 31, 32}) {
+      const int64_t limit = int64_t{1} << bits;
+      if (std::abs(product - limit) < limit / 200) reached.insert({bits, product >= limit});
+    }
+  }
+  EXPECT_EQ(reached.size(), 6);
+  Choices tiny = run_draws({}, [](Draws& d) { return d.draw("n", wf::extent(1, 1000)); })->choices;
+  EXPECT_FALSE(steer_to_overflow(tiny, random));
+}
+
+TEST(Mutator, LeavesEveryDrawInItsDomain) {
+  const auto ragged = [](Draws& d) {
+    const int frames = d.draw("frames", wf::extent(1, 50));
+    const float scale = d.draw("scale", wf::reals(0.5f, 2.f));
+    const auto rows = d.draw("rows", wf::lists(wf::lists(wf::integers(-3, frames), 1, 4), 0, 5));
+    bool valid = scale >= 0.5f && scale <= 2 && rows.size() <= 5;
+    for (const auto& row : rows) {
+      valid &= !row.empty() && row.size() <= 4 &&
+               std::ranges::all_of(row, [&](int x) { return x >= -3 && x <= frames; });
+    }
+    return valid;
+  };
+  Random random(1);
+  std::set<uint64_t> distinct;
+  const std::array comparisons{Comparison{UINT64_MAX, 0, 8, true}, Comparison{7, 1, 1, false}};
+  const Choices other = run_draws({{}, 2}, ragged)->choices;
+  Choices choices = run_draws({}, ragged)->choices;
+  for (int i = 0; i < 3000; ++i) {
+    i % 10 == 0 ? cross_over(choices, other, random) : mutate(choices, comparisons, random);
+    const auto result = run_draws({choices, random.next()}, ragged);
+    ASSERT_TRUE(result->value);
+    choices = result->choices;
+    distinct.insert(hash_of(choices));
+  }
+  EXPECT_GT(distinct.size(), 2000);
+}
+
+TEST(Mutator, HintsAtTheOtherOperandWithItsSign) {
+  Choices choices =
+      run_draws({}, [](Draws& d) { return d.draw("x", wf::integers<int>()); })->choices;
+  choices[0].value = static_cast<uint64_t>(-5);
+  const std::array comparisons{
+      Comparison{static_cast<uint32_t>(-77), static_cast<uint32_t>(-5), 4, true}};
+  EXPECT_EQ(static_cast<int64_t>(hints_for(choices, comparisons).at(0).value), -77);
+}
+
+TEST(RapidCheck, GeneratesAndShrinksWithinADomain) {
+  const auto even = wf::filter(wf::integers(10, 1000), [](int x) { return x % 2 == 0; });
+  const rc::Gen<std::vector<int>> gen = wf::gen(wf::lists(even, 1, 20));
+  const auto fails = [](const std::vector<int>& values) {
+    EXPECT_THAT(values, testing::Each(testing::AllOf(testing::Ge(10), testing::Le(1000))));
+    return values.size() >= 2;
+  };
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    const auto value = gen(rc::Random(seed), 100);
+    if (!fails(value.value())) continue;
+    EXPECT_THAT(rc::shrinkable::findLocalMin(value, fails).first, testing::ElementsAre(10, 10));
+  }
+}
+
+WARPFUZZ_PROPERTY(uploads_read_back, c) {
+  const auto values =
+      c.values<int16_t>("values", c.draw("count", wf::extent(0, 10000)), wf::integers<int16_t>());
+  WARPFUZZ_CHECK(wf::equal(c.upload("copy", values).read(), values));
+}
+
+// Three bytes do not divide a page, so elements straddle the pages that are filled one by one.
+WARPFUZZ_PROPERTY(computed_elements_straddle_pages, c) {
+  using Pixel = std::array<uint8_t, 3>;
+  const auto pixel = [](size_t i) { return Pixel{uint8_t(i), uint8_t(i >> 8), uint8_t(i >> 16)}; };
+  const auto image = c.computed<Pixel>("image", c.draw("count", wf::extent(0, 30000)), pixel);
+  WARPFUZZ_CHECK(image.all_of([&](size_t i, Pixel value) { return value == pixel(i); }));
+}
+
+WARPFUZZ_GTEST_PROPERTIES();
+
+}  // namespace
+}  // namespace warpfuzz::engine

@@ -1,0 +1,112 @@
+// The shrinker reaches known minima. Each challenge prints its mean number of evaluations.
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <map>
+
+#include "shrinking_challenge.hpp"
+
+namespace warpfuzz::engine::challenge {
+namespace {
+
+class Challenge : public testing::TestWithParam<size_t> {};
+
+TEST_P(Challenge, ReachesTheMinimumFromNearlyEverySeed) {
+  constexpr int kSeeds = 100;
+  const Problem& problem = kProblems[GetParam()];
+  std::map<std::string, int> results;
+  size_t evaluations = 0;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    const Solution solution = solve(problem, seed);
+    ++results[solution.value];
+    evaluations += solution.evaluations;
+  }
+  std::printf("%s: %d of %d minimal, mean evaluations %zu\n", problem.name,
+              results[problem.minimum], kSeeds, evaluations / kSeeds);
+  EXPECT_GE(results[problem.minimum], 95) << testing::PrintToString(results);
+}
+
+INSTANTIATE_TEST_SUITE_P(Shrinking, Challenge, testing::Range<size_t>(0, std::size(kProblems)),
+                         [](const auto& test) { return kProblems[test.param].name; });
+
+void expect_minimum(Attempt attempt, const char* minimum) {
+  for (int seed = 0; seed < 10; ++seed)
+    EXPECT_EQ(solve({"", attempt, minimum}, seed).value, minimum) << seed;
+}
+
+TEST(Shrinker, LowersDependentDrawsTogether) {
+  expect_minimum(
+      [](Draws& d) {
+        const int vocabulary = d.draw("vocabulary", wf::extent(1, 1024));
+        const int beam = d.draw("beam", wf::extent(1, std::min(vocabulary, 128)));
+        const int blank = d.draw("blank", wf::integers(0, vocabulary - 1));
+        return failure_if(beam > 64 && blank == vocabulary - 1, Ints{vocabulary, beam, blank});
+      },
+      "[65, 65, 64]");
+}
+
+TEST(Shrinker, FindsTheFirstOfFailuresThatComeAndGo) {
+  expect_minimum(
+      [](Draws& d) {
+        const int width = d.draw("width", wf::extent(1, 1 << 16));
+        return failure_if(width > 1000 && width % 128 == 1, width);
+      },
+      "1025");
+}
+
+TEST(Shrinker, TradesOneExtentForAnother) {
+  expect_minimum(
+      [](Draws& d) {
+        const int rows = d.draw("rows", wf::extent(1, 1000)),
+                  width = d.draw("width", wf::extent(1, 100));
+        return failure_if(rows * width > 250, Ints{rows, width});
+      },
+      "[3, 84]");
+}
+
+TEST(Shrinker, DeletesTurnsOfALoop) {
+  expect_minimum(
+      [](Draws& d) {
+        Ints all;
+        for (int turns = d.draw("turns", wf::integers(0, 20)); turns > 0; --turns) {
+          all.push_back(d.draw("a", wf::integers(0, 100)));
+          all.push_back(d.draw("b", wf::integers(0, 100)));
+        }
+        return failure_if(!all.empty() && all.back() > 50, all);
+      },
+      "[0, 51]");
+}
+
+TEST(Shrinker, ShortensListsThatShareALength) {
+  expect_minimum(
+      [](Draws& d) {
+        const int batch = d.draw("batch", wf::extent(1, 30));
+        const Ints frames = d.draw("frames", wf::lists(wf::integers(0, 50), batch, batch));
+        const Ints labels = d.draw("labels", wf::lists(wf::integers(0, 50), batch, batch));
+        return failure_if(frames.back() > 5 && labels.back() > frames.back(),
+                          Nested{frames, labels});
+      },
+      "[[6], [7]]");
+}
+
+TEST(Shrinker, PrefersWholeNumbersAndShortFractions) {
+  expect_minimum(
+      [](Draws& d) {
+        const double x = d.draw("x", wf::reals<double>());
+        const float y = d.draw("y", wf::reals(0.f, 1.f));
+        return failure_if(x < -99.5 && y > 0.6f && y < 0.9f, std::vector<double>{x, y});
+      },
+      "[-100, 0.75]");
+}
+
+TEST(Shrinker, StopsWhenTold) {
+  const auto start = run_draws({{}, 7}, any_ints);
+  int asked = 0;
+  const Shrunk shrunk = shrink(
+      start->choices, [](const Choices&) { return std::nullopt; }, [&] { return ++asked > 3; });
+  EXPECT_EQ(shrunk.evaluations, 3);
+  EXPECT_FALSE(shrunk.finished);
+}
+
+}  // namespace
+}  // namespace warpfuzz::engine::challenge

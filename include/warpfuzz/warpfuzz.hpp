@@ -12,6 +12,7 @@
 #include "warpfuzz/domains/sequences.hpp"
 #include "warpfuzz/finite.hpp"
 #include "warpfuzz/float16.hpp"
+#include "warpfuzz/independence.hpp"
 #include "warpfuzz/layout.hpp"
 #include "warpfuzz/overlap.hpp"
 #include "warpfuzz/property.hpp"

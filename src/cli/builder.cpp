@@ -1,13 +1,12 @@
 // Compiles and links with warpfuzz-cc, through the cache.
 #include "cli/builder.hpp"
 
-#include <elf.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 
+#include "abi/targets.hpp"
 #include "cli/build_cache.hpp"
+#include "cli/sources.hpp"
+#include "engine/running/twin.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
 #include "engine/support/text.hpp"
@@ -17,17 +16,6 @@ namespace warpfuzz::cli {
 using namespace engine;
 
 namespace {
-
-bool is_link_input(const std::string& path) {
-  const std::string name = file_name_of(path);
-  return name.ends_with(".o") || name.ends_with(".a") || name.ends_with(".so") ||
-         name.find(".so.") != std::string::npos;
-}
-
-bool is_program(const std::string& path) {
-  return !is_link_input(path) && access(path.c_str(), X_OK) == 0 &&
-         read_file(path).starts_with(ELFMAG);
-}
 
 // Flags may hold relative paths, so the same words mean something else in another folder.
 Words with_absolute_paths(Words flags) {
@@ -40,8 +28,7 @@ Words with_absolute_paths(Words flags) {
 }
 
 Words common_flags(const Settings& settings, const std::string& arch) {
-  Words words{compiler_path()};
-  if (!arch.empty()) words.push_back("--offload-arch=" + arch);
+  Words words;
   if (settings.command == Command::kCover) {
     append(words, {"-fprofile-instr-generate", "-fcoverage-mapping", "--device-coverage"});
   }
@@ -55,8 +42,11 @@ Words common_flags(const Settings& settings, const std::string& arch) {
   // Calls that do not return would be merged, and their findings would lose their lines.
   append(words, {"-Xarch_host", "-mllvm=-enable-tail-merge=false", "-Xarch_host",
                  "-mllvm=-simplifycfg-sink-common=false"});
-  append(words, with_absolute_paths(settings.compile_flags));
-  return words;
+  // So that what the properties never call may refer to the rest of its library, which is not here.
+  append(words, {"-ffunction-sections", "-fdata-sections"});
+  Words command = compiler_command(settings, arch);
+  command.insert(command.begin() + 1, words.begin(), words.end());
+  return command;
 }
 
 Words key_of(Words words, const Settings& settings) {
@@ -75,7 +65,9 @@ std::string compile(BuildCache& cache, const Settings& settings, size_t index,
   const std::string& source = settings.files[index];
   Words words = common_flags(settings, arch);
   words.emplace_back("-fsanitize=fuzzer-no-link");
-  if (!settings.languages[index].empty()) append(words, {"-x", settings.languages[index]});
+  if (const std::string language = language_to_build(settings, index); !language.empty()) {
+    append(words, {"-x", language});
+  }
   // Not through links: a source finds its headers beside the name that it was given by.
   append(words, {"-c", absolute_path(parent_of(source)) + "/" + file_name_of(source)});
   return cache.get(
@@ -94,7 +86,7 @@ std::string compile(BuildCache& cache, const Settings& settings, size_t index,
 std::string link(BuildCache& cache, const Settings& settings, const Words& inputs,
                  const std::string& arch) {
   Words words = common_flags(settings, arch);
-  words.emplace_back("-fsanitize=fuzzer");
+  append(words, {"-fsanitize=fuzzer", "-Wl,--gc-sections"});
   append(words, inputs);
   for (const std::string& flag : with_absolute_paths(settings.link_flags)) {
     words.push_back(flag);
@@ -126,50 +118,11 @@ std::string link(BuildCache& cache, const Settings& settings, const Words& input
 
 }  // namespace
 
-void check_files(const Settings& settings) {
-  if (settings.files.empty()) {
-    throw UsageError(
-        "no FILES: name the sources of the library and of its properties, or a built program");
-  }
-  for (const std::string& file : settings.files) {
-    if (!exists(file)) throw UsageError("no such file: " + file);
-    if (is_folder(file)) throw UsageError(file + " is a folder; name the files in it");
-    if (file.ends_with(".case")) throw UsageError(file + " is a case file; name it with --case");
-    if (!is_program(file)) continue;
-    if (settings.files.size() > 1)
-      throw UsageError(file + " is a built program, so it must be the only file");
-    if (settings.build_words.size() > 1) {
-      throw UsageError(file + " is built already, so " +
-                       settings.build_words[settings.build_words[0] == file ? 1 : 0] +
-                       " cannot apply to it");
-    }
-    if (read_file(file).find(kCommandMarker) == std::string::npos) {
-      throw UsageError(
-          file +
-          " is not a program of properties\n  build one with warpfuzz-cc, from sources that "
-          "have a WARPFUZZ_PROPERTY and no main");
-    }
-  }
-}
-
-bool is_built_program(const Settings& settings) { return is_program(settings.files.front()); }
-
-bool suits_sources(const Settings& settings, const std::string& arch) {
-  const bool is_nvidia = arch.starts_with("sm_");
-  for (size_t i = 0; i < settings.files.size(); ++i) {
-    const std::string& language = settings.languages[i];
-    if (is_link_input(settings.files[i])) continue;
-    const std::string text = read_file(settings.files[i]);
-    const bool names_hip = text.find("hip/hip_runtime") != std::string::npos;
-    const bool names_cuda = text.find("cuda_runtime") != std::string::npos;
-    const bool is_hip =
-        language == "hip" ||
-        (language.empty() && (settings.files[i].ends_with(".hip") || (names_hip && !names_cuda)));
-    const bool is_cuda =
-        language.starts_with("cu") || (language.empty() && names_cuda && !names_hip);
-    if (is_nvidia ? is_hip : is_cuda) return false;
-  }
-  return true;
+Words compiler_command(const Settings& settings, const std::string& arch) {
+  Words words{compiler_path()};
+  if (!arch.empty()) words.push_back("--offload-arch=" + arch);
+  append(words, with_absolute_paths(settings.compile_flags));
+  return words;
 }
 
 std::string build_program(const Settings& settings, const std::string& arch) {
@@ -178,11 +131,26 @@ std::string build_program(const Settings& settings, const std::string& arch) {
   Words inputs;
   for (size_t i = 0; i < settings.files.size(); ++i) {
     const std::string& file = settings.files[i];
+    if (is_included_elsewhere(settings, i)) continue;
     const std::string input =
         is_link_input(file) ? absolute_path(file) : compile(cache, settings, i, arch);
     if (std::ranges::find(inputs, input) == inputs.end()) inputs.push_back(input);
   }
   return link(cache, settings, inputs, arch);
+}
+
+std::string build_twin(const Settings& settings, const std::string& program,
+                       const std::string& arch) {
+  if (is_built_program(settings) || read_file(program).find(kTwinSymbol) == std::string::npos)
+    return {};
+  const abi::Target& own = *abi::find_target(arch.empty() ? abi::kDefaultHipTarget : arch);
+  for (const abi::Target& other : abi::kTargets) {
+    const std::string name(other.name);
+    if (other.vendor == own.vendor && other.lanes != own.lanes && suits_sources(settings, name)) {
+      return build_program(settings, name);
+    }
+  }
+  return {};
 }
 
 }  // namespace warpfuzz::cli

@@ -1,7 +1,6 @@
 // From the FILES of a command line to a program of properties.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cli/process.hpp"
@@ -11,14 +10,15 @@ namespace warpfuzz::cli {
 // The compiler has said why.
 struct BuildFailed {};
 
-// Throws unless the files exist, and are either one built program or things to build.
-void check_files(const engine::Settings& settings);
-bool is_built_program(const engine::Settings& settings);
-// Whether the sources can be built for this target, as far as their names and -x tell.
-bool suits_sources(const engine::Settings& settings, const std::string& arch);
+// warpfuzz-cc with the user's flags for compiling. An empty `arch` leaves the target to it.
+Words compiler_command(const engine::Settings& settings, const std::string& arch);
 
-// Returns the program's path. An empty `arch` leaves the target to warpfuzz-cc. One build serves
-// every command but `cover`.
+// Returns the program's path. One build serves every command but `cover`.
 std::string build_program(const engine::Settings& settings, const std::string& arch);
+
+// The build with the other number of lanes, if a property of `program` asks for it and there can be
+// one.
+std::string build_twin(const engine::Settings& settings, const std::string& program,
+                       const std::string& arch);
 
 }  // namespace warpfuzz::cli

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <random>
 
 #include "cli/builder.hpp"
 #include "cli/coverage.hpp"
+#include "cli/sources.hpp"
 #include "engine/cases/case_file.hpp"
 #include "engine/commands/results.hpp"
 #include "engine/support/error.hpp"
@@ -23,6 +25,8 @@ namespace {
 struct Step {
   std::string arch;
   Words case_paths;
+  std::string program{};
+  std::string twin{};
 };
 
 // Cases are read before the build, which is slow. Unless told otherwise, each runs on its own
@@ -68,6 +72,15 @@ void set_sanitizer_options() {
   setenv("ASAN_OPTIONS", options.c_str(), 1);
 }
 
+// So that the one seed that is printed repeats every job and target.
+void share_seed() {
+  const char* users = std::getenv("RC_PARAMS");
+  const std::string parameters = users != nullptr ? users : "";
+  if (parameters.find("seed") != std::string::npos) return;
+  setenv("RC_PARAMS", ("seed=" + std::to_string(std::random_device()()) + " " + parameters).c_str(),
+         1);
+}
+
 class Session {
  public:
   Session(std::string invoked_as, Settings settings)
@@ -75,17 +88,23 @@ class Session {
 
   int run() {
     check_files(settings_);
-    const std::vector<Step> steps = plan(settings_);
+    std::vector<Step> steps = plan(settings_);
     Words programs;
-    for (const Step& step : steps) programs.push_back(build_program(settings_, step.arch));
+    for (Step& step : steps) {
+      programs.push_back(step.program = build_program(settings_, step.arch));
+      step.twin = build_twin(settings_, step.program, step.arch);
+    }
     set_sanitizer_options();
+    share_seed();
     setenv("LLVM_PROFILE_FILE", (folder_.path() + "/%m.profraw").c_str(), 1);
-    for (size_t i = 0; i < steps.size() && !was_interrupted() && !failed_; ++i)
-      run_step(steps, i, programs[i]);
+    for (size_t i = 0; i < steps.size() && !was_interrupted() && !failed_; ++i) run_step(steps, i);
     if (failed_) return kExitUsage;
     for (const PropertyResult& result : results_) {
       if (settings_.jobs > 1) say(summary_of(result, settings_.stats));
     }
+    const bool searches =
+        settings_.command == Command::kCheck || settings_.command == Command::kFuzz;
+    if (searches && results_.size() > 1) say(last_line_of(results_));
     if (settings_.command == Command::kCover)
       report_coverage(settings_, programs, folder_.path(), results_);
     write_results(settings_, results_);
@@ -93,9 +112,8 @@ class Session {
   }
 
  private:
-  Words command_for(const std::vector<Step>& steps, const Step& step,
-                    const std::string& program) const {
-    Words words{program,
+  Words command_for(const std::vector<Step>& steps, const Step& step) const {
+    Words words{step.program,
                 kCommandMarker,
                 settings_.command_name,
                 "--internal-folder",
@@ -105,6 +123,7 @@ class Session {
                 "--internal-replay",
                 replay_command(invoked_as_, settings_, step.arch)};
     append(words, settings_.run_words);
+    if (!step.twin.empty()) append(words, {"--internal-twin", step.twin});
     if (!step.arch.empty()) append(words, {"--offload-arch", step.arch});
     for (const std::string& path : step.case_paths) append(words, {"--case", path});
     for (const Step& other : steps) {
@@ -118,13 +137,13 @@ class Session {
     return words;
   }
 
-  void run_step(const std::vector<Step>& steps, size_t index, const std::string& program) {
+  void run_step(const std::vector<Step>& steps, size_t index) {
     std::vector<std::pair<pid_t, std::string>> jobs;
     for (uint64_t job = 0; job < settings_.jobs; ++job) {
       const std::string json =
           folder_.path() + "/" + std::to_string(index) + "-" + std::to_string(job) + ".json";
-      Words words = command_for(steps, steps[index], program);
-      append(words, {"--internal-job", std::to_string(job), "--json", json});
+      Words words = command_for(steps, steps[index]);
+      append(words, {"--internal-job", std::to_string(job), "--internal-results", json});
       jobs.emplace_back(start(words), json);
     }
     for (const auto& [child, json] : jobs) {

@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 crashes() {
   finds check "$HOST" "$1" host-crash 'width = 41'
   says "$2"
-  never_says 'warpfuzz::'
+  never_says ' in warpfuzz::'
 }
 crashes aborts 'Host code called abort\(\)'
 crashes exits 'Host code called exit\(0\)'

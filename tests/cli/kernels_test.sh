@@ -15,8 +15,8 @@ expect 1 'WarpSanitizer: shared-buffer-overflow' warpfuzz replay "$KERNELS" --ca
 expect 0 'passed' check unlocks --cases 1000
 finds fuzz "$KERNELS" unlocks device-buffer-overflow 'c = -123456789012345' --cases 20000
 
-expect 1 'the result under schedule 1 differs' check tickets_ignore_the_schedule
-holds findings/tickets* '^blocks = [23]$'
+expect 1 'the result under schedule [0-9] differs' check tickets_ignore_the_schedule
+holds findings/tickets* '^blocks = 2$'
 expect 1 'with 64 lanes differs from that with 32: element 0 is 64, not 32' \
   check sums_ignore_the_lanes
 expect 0 'passed; 10 cases' check numbers_ignore_both --cases 10

@@ -157,10 +157,10 @@ TEST(Data, IsFrozen) {
       }
     }
   }
-  EXPECT_EQ(hash, 0U);
+  EXPECT_EQ(hash, 10112473307148055926U);
   values.resize(4);
   generate_data(1, wf::integers(0, 99).range(), 0, values);
-  EXPECT_THAT(values, ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT(values, ElementsAre(74, 37, 43, 95));
 }
 
 TEST(Data, HoldsNanAndInfinitiesOnlyOnRequest) {

@@ -22,6 +22,7 @@ struct Problem {
   const char* name;
   Attempt attempt;
   const char* minimum;
+  const char* local_minimum = nullptr;  // As small, but more than one step away.
 };
 
 template <class T>
@@ -179,7 +180,7 @@ inline const Problem kProblems[]{
     {"deletion", deletion, "[[0, 0], [0]]"},
     {"distinct", distinct, "[0, 1, -1]"},
     {"nestedlists", nested_lists, "[[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]]"},
-    {"binheap", binary_heap, "(0 - (0 (0 - -) (1 - -)))"},
+    {"binheap", binary_heap, "(0 - (0 (0 - -) (1 - -)))", "(0 (0 (1 - -) -) (0 - -))"},
 };
 
 struct Solution {

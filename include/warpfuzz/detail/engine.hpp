@@ -77,6 +77,12 @@ struct Attempt {
   const char* reason;  // Valid until the next attempt.
 };
 
+// Both are valid until the next call.
+struct TwinResult {
+  Text bytes;
+  Text problem;
+};
+
 // Gets a run of elements, copied to the host. Returns false to stop.
 using Visitor = bool (*)(void* context, size_t first, size_t count, const void* elements);
 
@@ -118,6 +124,7 @@ void set_tag(Text tag);
 void add_label(Text label);
 void add_note(Text note);
 void set_schedule(uint64_t seed);
+TwinResult result_of_twin(const void* result, size_t bytes);
 unsigned target_lanes();
 const char* target_name();
 

@@ -68,14 +68,18 @@ class Reader {
     }
     uint32_t line = 1;
     size_t dots = 0;
-    bool in_comment = false;
-    for (const char c : text) {
-      if (c == '\n') ++line, dots = 0, in_comment = false;
-      if (c == '#' && dots == 0) in_comment = true;
-      if (c == '"' || c == '\'') in_comment = false;
+    char closer = 0;  // Of the string or comment that is open. No key spans lines.
+    for (size_t i = 0; i < text.size(); ++i) {
+      const char c = text[i];
+      if (c == '\n') ++line, dots = 0, closer = 0;
+      if (closer != 0) {
+        if (c == '\\' && closer == '"' && !text.substr(i + 1).starts_with('\n')) ++i;
+        if (c == closer) closer = 0;
+        continue;
+      }
+      if (c == '"' || c == '\'' || c == '#') closer = c == '#' ? '\n' : c;
       if (c == '=' || c == ',') dots = 0;
-      if (c == '.' && !in_comment && ++dots > kMaxDepth)
-        fail(line, "this key is nested too deeply");
+      if (c == '.' && ++dots > kMaxDepth) fail(line, "this key is nested too deeply");
     }
   }
 

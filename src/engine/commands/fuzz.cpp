@@ -1,10 +1,7 @@
 // `fuzz`: keeps libFuzzer running past findings, and keeps what it learns as case files.
-#include <unistd.h>
-
-#include <cmath>
-#include <utility>
-
+#include "engine/commands/jobs.hpp"
 #include "engine/commands/libfuzzer_run.hpp"
+#include "engine/commands/status_line.hpp"
 #include "engine/support/error.hpp"
 
 namespace warpfuzz::engine {
@@ -13,38 +10,7 @@ namespace {
 // The most work that a kill can lose.
 constexpr double kSaveSeconds = 5;
 
-// One line that is redrawn on a terminal, and ever rarer lines in a log.
-class StatusLine {
- public:
-  explicit StatusLine(const Trial& trial)
-      : trial_(trial), redraws_(isatty(STDERR_FILENO) != 0 && trial.settings.jobs == 1) {}
-  ~StatusLine() { clear(); }
-
-  void update(uint64_t cases, const LibFuzzerRun& libfuzzer) {
-    const double elapsed = now() - trial_.started;
-    if (elapsed < next_) return;
-    constexpr double kRedraw = 0.25, kLongestGap = 60;
-    next_ = elapsed + (redraws_ ? kRedraw : std::min(elapsed, kLongestGap));
-    const std::string line = trial_.property.name + ": " + fixed(elapsed, 0) + " s, " +
-                             counted(cases, "case") + " (" +
-                             fixed(static_cast<double>(cases) / elapsed, 0) + "/s), " +
-                             counted(libfuzzer.edges(), "edge") + ", " +
-                             counted(trial_.result.findings.size(), "finding");
-    // Wrapping is turned off meanwhile, or a narrow terminal would scroll.
-    warn(redraws_ ? "\r\x1b[?7l" + line + "\x1b[K\x1b[?7h" : line + "\n");
-    drawn_ = redraws_;
-  }
-
-  void clear() {
-    if (std::exchange(drawn_, false)) warn("\r\x1b[K");
-  }
-
- private:
-  const Trial& trial_;
-  bool redraws_;
-  bool drawn_ = false;
-  double next_ = redraws_ ? 0.25 : 4;
-};
+const double program_started = now();
 
 class Campaign {
  public:
@@ -53,7 +19,7 @@ class Campaign {
         worker_(trial, trial.search_options()),
         scribe_(trial.property, trial.search_options()),
         libfuzzer_(trial),
-        status_(trial) {
+        status_(trial.settings) {
     scribe_.options().silent = true;
   }
 
@@ -71,7 +37,7 @@ class Campaign {
     while (!is_over() && tally.cases() < options.max_cases) {
       const uint64_t before = worker_.journal().serial;
       const CaseResult last = libfuzzer_.run(worker_, options, [&] {
-        status_.update(tally.cases(), libfuzzer_);
+        if (status_.is_due()) show_status();
         if (now() > saved + kSaveSeconds) exchange_with_corpus(), saved = now();
         return is_over();
       });
@@ -80,9 +46,27 @@ class Campaign {
       settle(last, worker_.journal().serial == before && !is_over());
     }
     exchange_with_corpus();
+    if (trial_.settings.jobs > 1) share_progress(trial_.settings, trial_.property.name, progress());
   }
 
  private:
+  Progress progress() { return {worker_.journal().tally.cases(), trial_.result.findings.size()}; }
+
+  // With several jobs, the first speaks for all, and of all the properties so far.
+  void show_status() {
+    const Settings& settings = trial_.settings;
+    const bool is_alone = settings.jobs == 1;
+    const Progress sum =
+        is_alone ? progress() : share_progress(settings, trial_.property.name, progress());
+    const double seconds = now() - (is_alone ? trial_.started : program_started);
+    if (settings.job != 0) return;
+    status_.show((is_alone ? trial_.property.name : counted(settings.jobs, "job")) + ": " +
+                 fixed(seconds, 0) + " s, " + counted(sum.cases, "case") + " (" +
+                 fixed(static_cast<double>(sum.cases) / seconds, 0) + "/s), " +
+                 (is_alone ? counted(libfuzzer_.edges(), "edge") + ", " : "") +
+                 counted(sum.findings, "finding"));
+  }
+
   void settle(const CaseResult& last, bool ran_nothing) {
     if (ran_nothing)
       throw UsageError("libFuzzer stopped before its first case:\n" +

@@ -155,7 +155,11 @@ constexpr OptionRow kOptions[] = {
     {"--internal-job", "N", kOwn, kAll, [](Settings& s, const Given& g) { s.job = number(g, 0); }, ""},
     {"--internal-jobs", "N", kOwn, kAll, [](Settings& s, const Given& g) { s.jobs = number(g, 1); }, ""},
     {"--internal-split", "TARGET", kOwn, kAll, append<&Settings::split_archs>, ""},
+    {"--internal-twin", "PROGRAM", kOwn, kAll, text<&Settings::twin>, ""},
+    {"--internal-twin-result", "FILE", kOwn, kAll, text<&Settings::twin_result>, ""},
+    {"--internal-twin-skip", "N", kOwn, kAll, [](Settings& s, const Given& g) { s.twin_skip = number(g, 0); }, ""},
     {"--internal-replay", "TEXT", kOwn, kAll, text<&Settings::replay_command>, ""},
+    {"--internal-results", "FILE", kOwn, kAll, text<&Settings::json>, ""},
     {"--internal-folder", "DIR", kOwn, kAll, text<&Settings::work_folder>, ""},
 };
 // clang-format on

@@ -6,7 +6,9 @@
 
 #include "device/options.hpp"
 #include "device/report/suppressions.hpp"
+#include "engine/commands/jobs.hpp"
 #include "engine/commands/trial.hpp"
+#include "engine/running/twin.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
 
@@ -29,12 +31,15 @@ Selection select_properties(const Settings& settings) {
   return selection;
 }
 
-// Every job gets a share of the properties. Spare jobs fuzz the same ones with other seeds.
-Selection share_of(const Selection& all, const Settings& settings) {
+// Under `check` each job takes some of the properties. Under `fuzz` each takes them all, from a
+// different start, so that it goes on from the corpus that the others have left.
+Selection share_of(Selection all, const Settings& settings) {
+  if (settings.command == Command::kFuzz) {
+    std::ranges::rotate(all, all.begin() + settings.job * all.size() / settings.jobs);
+    return all;
+  }
   Selection share;
   for (size_t i = settings.job; i < all.size(); i += settings.jobs) share.push_back(all[i]);
-  if (share.empty() && settings.command == Command::kFuzz)
-    share.push_back(all[settings.job % all.size()]);
   return share;
 }
 
@@ -93,8 +98,9 @@ void prepare(Settings& settings, const std::string& program, const Drivers& driv
     throw UsageError("the device code was built for " + std::string(arch) + ", not for " +
                      joined(settings.archs, ", "));
   }
-  if (settings.jobs > 1 && settings.work_folder.empty())
+  if (settings.jobs > 1 && settings.work_folder.empty()) {
     throw UsageError("--jobs needs: warpfuzz COMMAND " + program);
+  }
   for (const std::string& folder : {settings.corpus, settings.findings}) {
     if (exists(folder) && !is_folder(folder)) throw UsageError(folder + " is not a folder");
   }
@@ -108,9 +114,13 @@ void prepare(Settings& settings, const std::string& program, const Drivers& driv
   const RandomParameters parameters = drivers.random_parameters();
   if (!settings.seed) settings.seed = parameters.seed;
   if (parameters.no_shrink && settings.command == Command::kCheck) settings.shrink_time = 0;
+  if (settings.cases && settings.command == Command::kFuzz) {
+    settings.cases = (*settings.cases + settings.jobs - 1 - settings.job) / settings.jobs;
+  }
   // A search goes on after findings in its own way.
   if (settings.command != Command::kReplay) device::options().keep_going = false;
   sample_large_launches(!settings.full);
+  twin_settings() = {settings.twin, settings.work_folder, settings.twin_result, settings.twin_skip};
   if (settings.command == Command::kFuzz && drivers.run_libfuzzer == nullptr && settings.job == 0) {
     warn(
         "warning: no coverage guides this search; pass the sources, or build with "
@@ -156,9 +166,9 @@ Results run_trials(const Settings& settings, const Drivers& drivers) {
     try {
       run_trial(trial, own, seconds / static_cast<double>(selection.size()));
     } catch (const StoppedByError& error) {
-      warn(result.error = error.text);
+      warn_once(settings, result.error = error.text);
     } catch (const UsageError& error) {
-      warn(result.error = std::string("error: ") + error.what() + "\n");
+      warn_once(settings, result.error = std::string("error: ") + error.what() + "\n");
     }
     result.seconds = now() - trial.started;
     // With several jobs, `warpfuzz` sums up for them all.
@@ -172,10 +182,11 @@ Results run_trials(const Settings& settings, const Drivers& drivers) {
 }  // namespace
 
 int run_program(const std::string& program, Words words, const Drivers& drivers) {
+  Settings settings;
   try {
     std::erase(words, kCommandMarker);
     if (words.empty() || words.front().starts_with('-')) words.insert(words.begin(), "check");
-    Settings settings = parse_settings(words);
+    settings = parse_settings(words);
     if (settings.help) return say(help_text(settings.command)), kExitClean;
     prepare(settings, program, drivers);
     const InterruptCatcher catcher;
@@ -187,7 +198,7 @@ int run_program(const std::string& program, Words words, const Drivers& drivers)
     }
     return exit_status(results);
   } catch (const UsageError& error) {
-    warn(std::string("error: ") + error.what() + "\n");
+    warn_once(settings, std::string("error: ") + error.what() + "\n");
     return kExitUsage;
   }
 }

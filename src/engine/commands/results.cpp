@@ -2,6 +2,7 @@
 #include "engine/commands/results.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/support/error.hpp"
 #include "engine/support/text.hpp"
@@ -134,6 +135,24 @@ int exit_status(const Results& results) {
     if (!result.findings.empty()) status = kExitFinding;
   }
   return status;
+}
+
+std::string last_line_of(const Results& results) {
+  std::set<std::string> all, failed, stopped;
+  for (const PropertyResult& result : results) {
+    all.insert(result.name);
+    if (!result.findings.empty()) failed.insert(result.name);
+    if (!result.error.empty()) stopped.insert(result.name);
+  }
+  const auto part = [](const std::set<std::string>& names, const std::string& what) {
+    return names.empty() ? "" : "; " + what + ": " + joined({names.begin(), names.end()}, ", ");
+  };
+  const auto passed = std::ranges::count_if(all, [&](const std::string& name) {
+    return !failed.contains(name) && !stopped.contains(name);
+  });
+  return "\n" + std::to_string(passed) + " of " + std::to_string(all.size()) +
+         (all.size() == 1 ? " property passed" : " properties passed") + part(failed, "FAILED") +
+         part(stopped, "stopped by an error") + "\n";
 }
 
 std::string summary_of(const PropertyResult& result, bool stats) {

@@ -43,6 +43,8 @@ void merge(Results& results, const Results& more);
 int exit_status(const Results& results);
 // One line of counts, then labels, health checks and, if `stats`, the extents.
 std::string summary_of(const PropertyResult& result, bool stats);
+// Such as "5 properties: 4 passed, 1 FAILED (name)".
+std::string last_line_of(const Results& results);
 
 // results_files.cpp
 std::string to_json(const Results& results);

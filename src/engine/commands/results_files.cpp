@@ -28,7 +28,7 @@ std::string dump(const Json& json) {
 }
 
 Json json_of(const FindingResult& finding) {
-  Json json{{"line", std::atoll(finding.found.line.c_str())},
+  Json json{{"line", whole_number(finding.found.line)},
             {"case_file", finding.case_path},
             {"case", finding.case_text},
             {"replay", finding.replay_command},
@@ -121,7 +121,7 @@ std::string sarif_text(std::string_view text) {
 
 Json sarif_of(const PropertyResult& result, const FindingResult& finding) {
   const Found& found = finding.found;
-  const int64_t line = std::atoll(found.line.c_str());
+  const uint64_t line = whole_number(found.line);
   const Json place{{"artifactLocation", {{"uri", uri_of(line > 0 ? found.file : result.file)}}},
                    {"region", {{"startLine", line > 0 ? line : result.line}}}};
   const std::string message =

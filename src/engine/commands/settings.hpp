@@ -65,6 +65,9 @@ struct Settings {
   uint64_t job = 0;
   std::string replay_command;
   std::string work_folder;
+  std::string twin;
+  std::string twin_result;
+  uint64_t twin_skip = 0;
   Words split_archs;  // The targets whose cases have a build of their own.
 };
 

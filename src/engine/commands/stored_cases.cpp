@@ -2,6 +2,7 @@
 // longer fit the property are adapted, with a warning.
 #include <algorithm>
 
+#include "engine/commands/jobs.hpp"
 #include "engine/commands/trial.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
@@ -27,7 +28,7 @@ std::optional<CaseFile> try_reading(Trial& trial, const std::string& path) {
     const std::string message =
         (is_error ? "error: " : "warning: skipping ") + std::string(error.what()) + "\n";
     if (exists(path) && reported.insert(path).second) {
-      warn(message);
+      warn_once(trial.settings, message);
       if (is_error) trial.result.error = message;
     }
     return std::nullopt;
@@ -46,11 +47,13 @@ class StoredRunner {
     };
     const auto first = std::ranges::find_if(result.mismatches, is_stale);
     if (first != result.mismatches.end() && ++stale_ <= kMaxWarnings) {
-      warn("warning: " + file.path + (first->line != 0 ? ":" + std::to_string(first->line) : "") +
-           ": adapted a stale case: " +
-           (first->kind == Mismatch::kUnused ? in_quotes(name_of(first->key)) + " is not drawn"
-                                             : first->text) +
-           "\n");
+      warn_once(
+          trial_.settings,
+          "warning: " + file.path + (first->line != 0 ? ":" + std::to_string(first->line) : "") +
+              ": adapted a stale case: " +
+              (first->kind == Mismatch::kUnused ? in_quotes(name_of(first->key)) + " is not drawn"
+                                                : first->text) +
+              "\n");
     }
     if (result.ending == Ending::kTooLarge)
       warn("warning: " + file.path + " was given up as too large\n");
@@ -59,8 +62,8 @@ class StoredRunner {
 
   void sum_up() const {
     if (stale_ <= kMaxWarnings) return;
-    warn("warning: adapted " + counted(stale_, "stale case") + " of " + trial_.property.name +
-         "; warpfuzz corpus rewrites them\n");
+    warn_once(trial_.settings, "warning: adapted " + counted(stale_, "stale case") + " of " +
+                                   trial_.property.name + "; warpfuzz corpus rewrites them\n");
   }
 
  private:
@@ -92,11 +95,14 @@ std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker) {
     worker.stop();
     const CaseResult result = runner.run(*file);
     if (result.ending == Ending::kFinding) {
+      const Found& found = result.findings.front();
+      if (!claim_finding(trial, found)) continue;
       warn("warpfuzz: " + path + " still fails\n");
-      report_finding(trial, result.findings.front(), result.choices, path);
+      report_finding(trial, found, result.choices, path);
     } else if (result.ending <= Ending::kDiscarded && !interrupted()) {
-      warn("warpfuzz: " + path + " no longer fails on " + trial.result.arch + "; move it to " +
-           folder_of(trial) + "/ to keep it as a regression test\n");
+      warn_once(trial.settings, "warpfuzz: " + path + " no longer fails on " + trial.result.arch +
+                                    "; move it to " + folder_of(trial) +
+                                    "/ to keep it as a regression test\n");
       passed.push_back({path, result.choices});
     }
   }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "device/options.hpp"
+#include "engine/commands/jobs.hpp"
 #include "engine/commands/trial.hpp"
 #include "engine/search/shrinker.hpp"
 #include "engine/support/error.hpp"
@@ -126,6 +127,15 @@ void report_unrepeatable(Trial& trial, const CaseResult& failure, const std::str
 
 }  // namespace
 
+bool claim_finding(Trial& trial, const Found& found) {
+  if (is_first_job_to(trial.settings, trial.property.name + trial.result.arch + found.identity)) {
+    return true;
+  }
+  trial.known.insert(found.identity);
+  trial.others_findings.push_back(found);
+  return false;
+}
+
 void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path) {
   trial.known.insert(found.identity);
   const std::string text = trial.text_of(choices);
@@ -162,6 +172,8 @@ void triage(Trial& trial, const CaseResult& failure, const std::string& path) {
     return each.found.identity == found.identity;
   };
   if (std::ranges::any_of(trial.result.findings, is_same)) return;
+
+  if (!claim_finding(trial, found)) return;
 
   warn("warpfuzz: " + trial.property.name + ": found " + found.identity + " after " +
        fixed(found_after, 1) + " s\n");

@@ -17,8 +17,10 @@ WorkerOptions Trial::search_options() const {
 bool Trial::should_stop() const {
   // Each further case that hangs would cost the whole time limit again.
   const auto timed_out = [](const FindingResult& each) { return each.found.is_timeout(); };
-  return interrupted() || result.findings.size() >= settings.max_findings ||
-         std::ranges::any_of(result.findings, timed_out);
+  return interrupted() ||
+         result.findings.size() + others_findings.size() >= settings.max_findings ||
+         std::ranges::any_of(result.findings, timed_out) ||
+         std::ranges::any_of(others_findings, &Found::is_timeout);
 }
 
 std::string Trial::replay_command(const std::string& path) const {
@@ -37,9 +39,9 @@ void require_no_error(const CaseResult& result) {
 
 void require_acceptance(Trial& trial) {
   const Tally& tally = trial.result.tally;
-  if (tally.cases() == 0 || tally[Ending::kAccepted] > 0 || !trial.result.findings.empty() ||
-      interrupted())
+  if (tally.cases() == 0 || tally[Ending::kAccepted] > 0 || !trial.known.empty() || interrupted()) {
     return;
+  }
   const Place place = trial.property.place;
   const device::Finding finding{
       device::FindingKind::kPropertyFailure,
@@ -50,6 +52,7 @@ void require_acceptance(Trial& trial) {
           std::to_string(tally[Ending::kTooLarge]) + " too large",
       {{0, trial.property.name + "_property", absolute_path(place.file), place.line}}};
   const Found found = describe_finding(finding);
+  if (!claim_finding(trial, found)) return;
   warn(found.report);
   trial.result.findings.push_back({found});
 }

@@ -19,7 +19,8 @@ struct Trial {
   const Drivers& drivers;
   const Property& property;
   PropertyResult& result;
-  std::set<std::string> known{};  // The identities of its findings.
+  std::set<std::string> known{};         // The identities of its findings.
+  std::vector<Found> others_findings{};  // Those that another job reports.
   double started = now();
 
   // For a worker that searches, and so goes on after known findings and gives up large cases.
@@ -55,6 +56,8 @@ inline Source source_of(const CaseFile& file) {
 // triage.cpp. Confirms a finding in a fresh process, shrinks it, saves it and reports it. If `path`
 // is not empty, the case goes there and not to a file named after the finding.
 void triage(Trial& trial, const CaseResult& failure, const std::string& path = {});
+// Returns false if another job has met the finding first, and will report it.
+bool claim_finding(Trial& trial, const Found& found);
 // Reports a finding whose case is in `path` already.
 void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path);
 // Fails a search that tried cases and accepted none.

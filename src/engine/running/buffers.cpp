@@ -100,7 +100,8 @@ std::optional<Unwritten> Buffers::first_unwritten(const DeviceBuffer& buffer, si
       size_t run = 0;
       do {
         if (++run > padding) return Unwritten{index, expected.place};
-      } while (++offset % size != 0 && gpu_.first_unwritten(buffer.start + offset, 1));
+        ++offset;
+      } while (offset % size != 0 && gpu_.first_unwritten(buffer.start + offset, 1));
     }
   }
   return std::nullopt;

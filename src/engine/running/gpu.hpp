@@ -40,6 +40,7 @@ class Gpu {
 
 Gpu& virtual_gpu();
 // Whether the virtual GPU runs only some blocks of a launch that is over its budget.
+// sample=0 in WARPFUZZ_OPTIONS overrules it.
 void sample_large_launches(bool on);
 
 }  // namespace warpfuzz::engine

@@ -138,7 +138,10 @@ void discard_case() {
 }
 
 void fail_check(Place place, Text condition, Text explanation) {
-  std::string headline = "WARPFUZZ_CHECK(" + std::string(condition.view()) + ") failed";
+  constexpr size_t kLongest = 80;  // The report shows the source too.
+  std::string shown(condition.view().substr(0, kLongest));
+  if (condition.size > kLongest) shown += "...";
+  std::string headline = "WARPFUZZ_CHECK(" + shown + ") failed";
   if (explanation.size > 0) headline += ": " + std::string(explanation.view());
   runner().report_verdict(device::FindingKind::kPropertyFailure, place, std::move(headline), 0);
   end_case();

@@ -38,6 +38,7 @@ class Runner final : public Referee {
 
   // For the public API and the crash handlers.
   Journal& journal() { return journal_; }
+  const Property& property() const { return *property_; }
   Gpu& gpu() { return gpu_; }
   Buffers& buffers() { return buffers_; }
   bool is_worker() const { return options_.is_worker; }

@@ -1,4 +1,6 @@
 // The engine's GPU interface over the virtual GPU.
+#include <cstdlib>
+
 #include "device/memory.hpp"
 #include "device/modules.hpp"
 #include "device/options.hpp"
@@ -34,7 +36,12 @@ class VirtualGpu final : public Gpu {
 
 }  // namespace
 
-void sample_large_launches(bool on) { device::options().sample = on; }
+void sample_large_launches(bool on) {
+  device::Options users{.sample = true};
+  const char* text = std::getenv("WARPFUZZ_OPTIONS");
+  (void)device::parse_options(text != nullptr ? text : "", users);  // Start-up has checked them.
+  device::options().sample = on && users.sample;
+}
 
 Gpu& virtual_gpu() {
   static auto* const gpu = new VirtualGpu;

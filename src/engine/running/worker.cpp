@@ -210,7 +210,7 @@ CaseResult Worker::collect(Wait how) {
     result.findings.back().*kFoundFields[i % kFoundFields.size()] = fields[i];
   }
   const std::vector<std::string> parts = all_of(journal.mismatches);
-  const auto number = [&](size_t i) { return static_cast<uint32_t>(std::atoll(parts[i].c_str())); };
+  const auto number = [&](size_t i) { return static_cast<uint32_t>(whole_number(parts[i])); };
   for (size_t i = 0; i + 3 < parts.size(); i += 4) {
     result.mismatches.push_back(
         {static_cast<Mismatch::Kind>(number(i)), number(i + 1), number(i + 2), parts[i + 3]});

@@ -19,6 +19,8 @@ bool is_count(const Choice& choice) {
 // Does nothing if the list has no such elements.
 void erase_elements(Choices& choices, size_t list, size_t first, size_t count) {
   const std::vector<size_t> elements = children_of(choices, list);
+  // Elements that draw nothing leave only their number.
+  if (elements.empty() && first + count <= choices[list].value) choices[list].value -= count;
   if (first + count > elements.size()) return;
   const size_t end = end_of(choices, elements[first + count - 1]);
   choices.erase(choices.begin() + elements[first], choices.begin() + end);

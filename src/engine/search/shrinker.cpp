@@ -73,12 +73,11 @@ bool ShrinkState::offer(const Choices& candidate) {
 Shrunk shrink(Choices failing, const StillFails& still_fails,
               const std::function<bool()>& should_stop) {
   ShrinkState state(std::move(failing), still_fails, should_stop);
-  for (size_t tier = 0; tier < kTiers.size() && !state.stopped();) {
-    // Values that are tied to each other creep down a step at a time unless they move in pairs.
-    constexpr size_t kCreeping = 32;
-    const size_t before = state.improvements();
+  for (size_t tier = 0, rounds = 1; tier < kTiers.size() && !state.stopped(); ++rounds) {
     tier = run_tier(state, kTiers[tier]) ? 0 : tier + 1;
-    if (before / kCreeping != state.improvements() / kCreeping) lower_pairs(state);
+    // Values that are tied to each other creep down a step a round unless they move in pairs.
+    constexpr size_t kCreeping = 3;
+    if (tier == 0 && rounds % kCreeping == 0) lower_pairs(state);
   }
   return {state.best(), state.evaluations(), !state.stopped()};
 }

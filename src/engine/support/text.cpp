@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdio>
 #include <ctime>
 
@@ -78,6 +79,12 @@ std::string fixed(double value, int decimals) {
   char digits[64];
   std::snprintf(digits, sizeof digits, "%.*f", decimals, value);
   return digits;
+}
+
+uint64_t whole_number(std::string_view text) {
+  uint64_t value = 0;
+  std::from_chars(text.begin(), text.end(), value);
+  return value;
 }
 
 std::string short_hash(std::string_view text) {

@@ -18,6 +18,8 @@ std::string indented(std::string_view lines, std::string_view margin);
 // Such as "1 case" and "3 cases".
 std::string counted(uint64_t count, std::string_view noun);
 std::string fixed(double value, int decimals);
+// The number that `text` starts with, or zero.
+uint64_t whole_number(std::string_view text);
 // Eight hexadecimal digits of a hash of `text`.
 std::string short_hash(std::string_view text);
 

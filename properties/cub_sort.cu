@@ -4,10 +4,12 @@
 #include "primitives/primitives.hpp"
 
 WARPFUZZ_PROPERTY(cub_sort_matches_std, c) {
-  primitives::check_sort(c, [](void* storage, size_t& bytes, const uint32_t* keys,
-                               uint32_t* sorted_keys, const uint32_t* values,
-                               uint32_t* sorted_values, int length, int first_bit, int end_bit) {
+  const primitives::BitRange bits = primitives::draw_bit_range(c);
+  const auto sort = [bits](void* storage, size_t& bytes, const uint32_t* keys,
+                           uint32_t* sorted_keys, const uint32_t* values, uint32_t* sorted_values,
+                           int length) {
     return cub::DeviceRadixSort::SortPairs(storage, bytes, keys, sorted_keys, values, sorted_values,
-                                           length, first_bit, end_bit);
-  });
+                                           length, bits.first, bits.end);
+  };
+  primitives::check_sort(c, bits, sort);
 }

@@ -38,14 +38,24 @@ void run_with_storage(wf::Case& c, Call call) {
   WARPFUZZ_CHECK(c.accepts([&] { return call(storage.data(), bytes); }));
 }
 
-// sort(storage, bytes, keys, sorted_keys, values, sorted_values, length, first_bit, end_bit) must
-// be stable, and look only at the given bits.
+// The bits of a key that a radix sort looks at.
+struct BitRange {
+  int first = 0;
+  int end = 32;
+};
+
+inline BitRange draw_bit_range(wf::Case& c) {
+  if (!c.draw("some_bits", wf::booleans())) return {};
+  const int first = c.draw("first_bit", wf::integers(0, 31));
+  return {first, 32 - c.draw("ignored_high_bits", wf::integers(0, 31 - first))};
+}
+
+// sort(storage, bytes, keys, sorted_keys, values, sorted_values, length) must be stable, and look
+// only at `bits`.
 template <class Sort>
-void check_sort(wf::Case& c, Sort sort) {
+void check_sort(wf::Case& c, BitRange bits, Sort sort) {
   const std::vector<uint32_t> keys = draw_values(c);
   const int length = static_cast<int>(keys.size());
-  const int first_bit = c.draw("first_bit", wf::integers(0, 31));
-  const int end_bit = 32 - c.draw("ignored_high_bits", wf::integers(0, 31 - first_bit));
   std::vector<uint32_t> order(length);
   std::iota(order.begin(), order.end(), 0U);
 
@@ -55,11 +65,11 @@ void check_sort(wf::Case& c, Sort sort) {
   const auto sorted_indices = c.output<uint32_t>("sorted_indices", length);
   run_with_storage(c, [&](void* storage, size_t& bytes) {
     return sort(storage, bytes, in.data(), sorted_keys.data(), indices.data(),
-                sorted_indices.data(), length, first_bit, end_bit);
+                sorted_indices.data(), length);
   });
 
   const auto digits = [&](uint32_t i) {
-    return keys[i] << (32 - end_bit) >> (32 - end_bit + first_bit);
+    return keys[i] << (32 - bits.end) >> (32 - bits.end + bits.first);
   };
   std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
     return std::pair(digits(a), a) < std::pair(digits(b), b);

@@ -157,7 +157,7 @@ void test_symbols_and_shared_memory_kinds() {
     BY_VENDOR(hipPointerAttribute_t, cudaPointerAttributes) attributes;
     OK(GPU(PointerGetAttributes)(&attributes, out + 1));
     CHECK(attributes.hostPointer == out + 1);
-    CHECK(BY_VENDOR(attributes.isManaged != 0, attributes.type == cudaMemoryTypeManaged) ==
+    CHECK(BY_VENDOR(bool(attributes.isManaged), attributes.type == cudaMemoryTypeManaged) ==
           (out == managed));
   }
   OK(GPU(HostUnregister)(registered.data()));

@@ -132,6 +132,7 @@ class Parser {
       case kGencode: return add_gencode(value);
       case kRocmPath: c.rocm_path = value; return;
       case kCudaPath: c.cuda_path = value; return;
+      case kLinkWith: c.link_with = value; return;
       case kModuleId: c.module_id = value; return;
       case kSanitize: return add_sanitizers(value);
       case kRelocatable: return set_relocatable(value);

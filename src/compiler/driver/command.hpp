@@ -44,6 +44,7 @@ struct Command {
   std::vector<Architecture> architectures;
   Path rocm_path;
   Path cuda_path;
+  std::string link_with;  // The clang++ that runs the link, or empty for warpfuzz's own.
   std::string module_id;
   Path hiprtc_names;  // Given by hiprtc alone: where to write the symbols of its name expressions.
 

@@ -40,6 +40,7 @@ constexpr Flag kFlags[] = {
     {"--device-coverage", kAlone, kCoverage},
     {"--device-quick", kAlone, kQuick},
     {"--hiprtc-names", kValue, kRunTime},
+    {"--link-with", kValue, kLinkWith},
     {"--module-id", kValue, kModuleId},
     {"--doctor", kAlone, kDoctor},
 

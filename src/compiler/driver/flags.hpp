@@ -40,6 +40,7 @@ enum class Action {
   kGencode,
   kRocmPath,
   kCudaPath,
+  kLinkWith,
   kModuleId,
   kSanitize,
   kRelocatable,

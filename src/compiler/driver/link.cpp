@@ -106,8 +106,8 @@ void link_program(Build& build) {
     throw Error("unsupported: -static; the virtual GPU is a shared library");
   }
 
-  Words words{llvm_tool("clang++"), "-Qunused-arguments",
-              "--ld-path=" + llvm_tool("ld.lld").string(), "-o", output};
+  Words words{command.link_with.empty() ? llvm_tool("clang++").string() : command.link_with,
+              "-Qunused-arguments", "--ld-path=" + llvm_tool("ld.lld").string(), "-o", output};
   append(words, command.source_flags);
   append(words, command.host_flags);
   for (const std::string& folder : command.library_folders) words.push_back("-L" + folder);
@@ -122,6 +122,8 @@ void link_program(Build& build) {
   const bool shared = contains(line.words, "-shared");
   if (!shared) append(words, engine_flags(command));
   append(words, runtime_flags());
+  // The engine's archives are built for libstdc++. The program's own library must come first.
+  if (contains(command.source_flags, "-stdlib=libc++")) append(words, {"-lc++", "-l:libstdc++.so.6"});
 
   // A shared library links with functions missing, so the linker must be asked which they are.
   const bool may_hide_calls = shared && line.names_vendor_library;

@@ -32,6 +32,7 @@ Its own:
   --device-coverage      count the device code that is reached, without libFuzzer
   --device-quick         compile device code sooner, to run more slowly
   --emit-device-ir       write the front end's bitcode (text for -o FILE.ll) and stop
+  --link-with=CXX        link with another clang++, and so with its sanitizers and libFuzzer
   --doctor               check the toolchain
 
 Exit status: 0 on success, 2 on any failure.

@@ -47,7 +47,7 @@ Process::Process(const Words& command, Capture capture) : name_(command.front())
     std::vector<char*> arguments;
     for (std::string& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
-    execv(arguments.front(), arguments.data());
+    execvp(arguments.front(), arguments.data());
     std::cerr << "cannot run " << name_ << ": " << std::strerror(errno) << '\n';
     return false;
   });

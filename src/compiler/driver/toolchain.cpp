@@ -43,6 +43,9 @@ std::optional<Path> root_with(const Words& folders, const Path& header) {
   return std::nullopt;
 }
 
+// Copies of LLVM's programs and HIP's headers, for fuzz targets on machines that have neither.
+Path carried_folder() { return installation_root() / "lib/warpfuzz/carried"; }
+
 }  // namespace
 
 Path installation_root() {
@@ -56,8 +59,7 @@ Path installed_file(const Path& relative) {
 }
 
 Path llvm_tool_path(std::string_view name) {
-  // A copy that travels with warpfuzz serves machines that have no LLVM.
-  const Path carried = installation_root() / "lib/warpfuzz/llvm/bin" / name;
+  const Path carried = carried_folder() / "bin" / name;
   return is_file(carried) ? carried : Path(WARPFUZZ_LLVM_ROOT) / "bin" / name;
 }
 
@@ -70,7 +72,9 @@ Path llvm_tool(std::string_view name) {
 }
 
 ToolkitSearch find_hip(const Path& chosen) {
-  const Words folders = candidates(chosen, {"ROCM_PATH", "HIP_PATH"}, {"/usr", "/opt/rocm"});
+  Words usual{"/usr", "/opt/rocm"};
+  if (const Path carried = carried_folder(); std::filesystem::exists(carried)) usual = {carried};
+  const Words folders = candidates(chosen, {"ROCM_PATH", "HIP_PATH"}, usual);
   const Path header = "include/hip/hip_version.h";
   if (const auto root = root_with(folders, header)) {
     return {Toolkit{*root, defined_number(*root / header, "HIP_VERSION_MAJOR"),

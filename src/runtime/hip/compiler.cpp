@@ -40,13 +40,11 @@ class TemporaryFolder {
   fs::path path_;
 };
 
-// This library is in lib/ of an installation. A bundle for a fuzzing service may be flat.
+// This library is in lib/ of an installation.
 std::string compiler_path() {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(&compiler_path), &library);
-  const fs::path folder = fs::path(library.dli_fname).parent_path();
-  const fs::path usual = folder / "../bin/warpfuzz-cc";
-  return fs::exists(folder / "warpfuzz-cc") ? folder / "warpfuzz-cc" : usual;
+  return fs::path(library.dli_fname).parent_path() / "../bin/warpfuzz-cc";
 }
 
 // Findings and coverage are keyed by file name, so the temporary folder must not be part of it.

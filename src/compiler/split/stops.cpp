@@ -157,6 +157,8 @@ void close_loops(Program& program, Function& function, bool calls_poll) {
   const std::vector<CallInst*> stops = stops_in_order(function, loops);
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
   FindFunctionBackedges(function, back_edges);
+  std::vector<Instruction*> polling = instructions_of(function);
+  std::erase_if(polling, [&](const Instruction* each) { return !polls(*each, calls_poll); });
 
   std::vector<std::tuple<BasicBlock*, BasicBlock*, StopKind, DebugLoc>> new_stops;
   for (const auto [from, to] : back_edges) {
@@ -167,10 +169,7 @@ void close_loops(Program& program, Function& function, bool calls_poll) {
     const auto inside = [&](const Instruction& instruction) {
       return loop == nullptr || loop->contains(&instruction);
     };
-    const auto body = instructions(function);
-    const auto poll = find_if(body, [&](const Instruction& instruction) {
-      return inside(instruction) && polls(instruction, calls_poll);
-    });
+    const auto poll = find_if(polling, [&](const Instruction* each) { return inside(*each); });
     const auto own_stops =
         make_filter_range(stops, [&](const CallInst* stop) { return inside(*stop); });
     const CallInst* last = nullptr;
@@ -182,9 +181,9 @@ void close_loops(Program& program, Function& function, bool calls_poll) {
     const bool has_collectives = any_of(
         own_stops, [](const CallInst* stop) { return kind_of_stop(stop) >= StopKind::kExchange; });
 
-    if (poll != body.end()) {
+    if (poll != polling.end()) {
       new_stops.emplace_back(latch, const_cast<BasicBlock*>(to), StopKind::kYield,
-                             poll->getDebugLoc());
+                             (*poll)->getDebugLoc());
     } else if (!converges && has_collectives && program.is_amd()) {
       new_stops.emplace_back(latch, const_cast<BasicBlock*>(to), StopKind::kReconverge,
                              last->getDebugLoc());

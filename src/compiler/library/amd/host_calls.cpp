@@ -1,4 +1,4 @@
-// AMD: printf and the heap. The compiler turns a printf into one call for each piece of it.
+// AMD: printf, the heap and memcpy. The compiler turns a printf into one call for each piece of it.
 #include "compiler/library/support.hpp"
 
 namespace warpfuzz::library {
@@ -39,5 +39,13 @@ WARPFUZZ_BUILTIN("__ockl_fprintf_stderr_begin", uint64_t) { return __wf_service_
 
 WARPFUZZ_BUILTIN("__ockl_dm_alloc", void*, uint64_t bytes) { return __wf_service_allocate(bytes); }
 WARPFUZZ_BUILTIN("__ockl_dm_dealloc", void, void* pointer) { __wf_service_release(pointer); }
+
+// HIP's memcpy and memset are loops over bytes, which would keep every punned value in memory.
+WARPFUZZ_BUILTIN("_ZL15__hip_hc_memcpyPvPKvm", void*, void* to, const void* from, uint64_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
+WARPFUZZ_BUILTIN("_ZL15__hip_hc_memsetPvhm", void*, void* to, uint8_t value, uint64_t bytes) {
+  return __builtin_memset(to, value, bytes);
+}
 
 }  // namespace warpfuzz::library

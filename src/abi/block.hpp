@@ -14,6 +14,25 @@ inline constexpr uint32_t kMaxWarps = kMaxBlockThreads / 32;
 // Taints of the values that cross a call. Any further values count as written.
 inline constexpr uint32_t kCallTaints = 32;
 
+// One operation on the way to an index, with the exact values of its operands.
+struct Arithmetic {
+  enum Kind : uint16_t { kAdd, kSubtract, kMultiply, kShiftLeft, kNarrow, kOperandsLost };
+  struct Description {
+    uint32_t site;
+    Kind kind;
+    uint16_t is_signed;
+  } description;
+  int64_t a;
+  int64_t b;
+};
+inline constexpr uint32_t kMaxArithmetic = 8;
+
+struct IndexCheck {
+  Access access;
+  uint16_t operations;    // How many of Block::arithmetic lead to the address.
+  uint16_t may_be_meant;  // Dropping high bits is a common idiom for a value like this.
+};
+
 struct Block {
   // Stamps with only an epoch.
   Stamp now;
@@ -26,7 +45,7 @@ struct Block {
   uint64_t full_in_interval;
   uint64_t full_in_launch;
 
-  int64_t steps;  // Counts down.
+  int64_t steps;  // Counts down to the next checkpoint.
   const ObjectEntry* objects;
   std::byte* frame;
   std::byte* locals;    // Kernel::local_bytes for each thread.
@@ -39,10 +58,16 @@ struct Block {
   uint32_t dynamic_shared_bytes;
   uint32_t barrier_votes;
   uint32_t barrier_arrivals;
+  bool traces_reals;
+  bool skips_together;  // Loops in which threads meet may skip trips.
   // The caller of a service or of a function that was not inlined.
   uint32_t thread;
   uint32_t site;
   Taint call_taints[kCallTaints];
+  // Of an address that differs from its exact value.
+  Arithmetic arithmetic[kMaxArithmetic];
+  int64_t shortfall;
+  uint64_t access_bytes;
 
   uint64_t peers[kMaxWarps];
   uint64_t ballot[kMaxWarps];
@@ -62,6 +87,13 @@ struct NamedBarrier {
   uint16_t id;
   uint16_t threads;  // Zero for all that are live.
   uint32_t waits;
+};
+
+// An operand of real arithmetic. Those that an operation lacks are zero.
+inline constexpr uint32_t kMaxRealOperands = 3;
+struct Real {
+  double value;
+  Taint taint;
 };
 
 // What an unwritten value was used for.
@@ -95,7 +127,20 @@ void __wf_fence(warpfuzz::abi::Block* block, uint32_t thread, bool block_scope);
 
 void __wf_unwritten_use(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site,
                         warpfuzz::abi::Taint taint, warpfuzz::abi::Use use);
-void __wf_out_of_steps(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site);
+void __wf_wrapped_index(warpfuzz::abi::Block* block, uint32_t thread,
+                        warpfuzz::abi::IndexCheck check, uint64_t base, uint64_t address);
+// The taint of a result, while NaNs and infinities are traced.
+warpfuzz::abi::Taint __wf_traced_result(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site,
+                                        warpfuzz::abi::Taint taint, double result,
+                                        const warpfuzz::abi::Real* operands);
+
+// Block::steps has run out. This renews it, or does not return.
+void __wf_checkpoint(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site);
+// How many trips a sampled launch leaves out of a loop whose counter is `distance` from its bound.
+uint32_t __wf_trips_to_skip(warpfuzz::abi::Block* block, int64_t distance, int64_t step,
+                            bool together);
+// The trips that were left out might have written anywhere in the object that `base` points into.
+void __wf_cloud(warpfuzz::abi::Block* block, uint32_t thread, uint64_t base);
 
 // Shows the operands of a comparison to the fuzzer.
 void __wf_trace_comparison(const void* site, uint64_t a, uint64_t b, uint32_t bytes,

@@ -56,6 +56,8 @@ inline constexpr Stamp kFullList = kList | Stamp{1} << kFullListShift;
 inline constexpr Stamp kAbsent = 0;  // Its page has not been materialised.
 inline constexpr Stamp kBlank = 1;
 inline constexpr Stamp kHostWritten = 2;
+inline constexpr Stamp kForgotten =
+    kTainted | 3;  // Code that sampling skipped may have written it.
 
 // The history of one granule of an object: a word, until the object is accessed in smaller parts.
 struct Cell {
@@ -77,8 +79,12 @@ using Taint = uint64_t;
 inline constexpr unsigned kTaintBytes = 16;
 inline constexpr Taint kTaintMask = (Taint{1} << kTaintBytes) - 1;
 inline constexpr Taint kComputed = Taint{1} << 16;  // It was computed with, not only moved.
-inline constexpr Taint kUnknown = Taint{1}
-                                  << 17;  // Code that sampling skipped may have written it.
+// With either of these the bytes are not unwritten, and only travel the same way. The first says
+// that they depend on code that sampling skipped. The second is a NaN or an infinity that is being
+// traced, with the number of its origin in place of the slot and site.
+inline constexpr Taint kUnknown = Taint{1} << 17;
+inline constexpr Taint kTraced = Taint{1} << 18;
+inline constexpr Taint kMergedBits = kTaintMask | kUnknown;
 inline constexpr unsigned kTaintSiteShift = 24;
 
 constexpr Taint byte_mask(uint64_t bytes) {
@@ -88,8 +94,9 @@ constexpr Taint taint_origin(uint64_t slot, uint32_t site) {
   return slot << kSlotShift | Taint{site} << kTaintSiteShift;
 }
 constexpr bool is_tainted(Taint taint) { return (taint & kTaintMask) != 0; }
+constexpr bool is_unknown(Taint taint) { return is_tainted(taint) && (taint & kUnknown) != 0; }
 // The bytes of both, with the origin of the first that has any.
-constexpr Taint merge_taints(Taint a, Taint b) { return is_tainted(a) ? a | (b & kTaintMask) : b; }
+constexpr Taint merge_taints(Taint a, Taint b) { return is_tainted(a) ? a | (b & kMergedBits) : b; }
 // The taint of `bytes` bytes from byte `from` on, moved to byte `to`.
 constexpr Taint move_taint(Taint taint, unsigned from, unsigned bytes, unsigned to) {
   return (taint & ~kTaintMask) |

@@ -51,7 +51,8 @@ enum class StopKind : uint64_t {
 // Points are numbered in program order, with each loop's points next to each other.
 struct StopPoint {
   StopKind kind;
-  uint64_t site;
+  uint32_t site;
+  uint32_t votes;  // What the threads offer there is counted, which drops its taint.
 };
 inline constexpr uint32_t kFinishedPoint = 0;
 inline constexpr uint32_t kStartPoint = 1;
@@ -77,6 +78,16 @@ enum KernelFlags : uint64_t {
   kNeedsFibers = 1,
   kHasFences = 2,
   kHasWarpOrdering = 4,
+  kHasBarriers = 8,
+  kWritesAnywhere = 16,  // Through pointers that Kernel::written does not list.
+};
+
+// Where a kernel gets a pointer that it may write through.
+struct WrittenPointer {
+  uint64_t is_variable;
+  uint64_t position;  // In Module::variables, or else in the argument buffer.
+
+  bool operator==(const WrittenPointer&) const = default;
 };
 
 struct Kernel {
@@ -94,6 +105,7 @@ struct Kernel {
   uint64_t local_bytes;  // For each thread.
   uint64_t frame_bytes;  // For each block: the values that threads keep across stops.
   Table<const StopPoint> points;
+  Table<const WrittenPointer> written;
 };
 
 // A __device__ or __constant__ variable, or a constant such as a string.

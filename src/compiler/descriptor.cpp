@@ -66,6 +66,7 @@ class Writer {
         number(kernel.local_bytes),
         number(kernel.frame_bytes),
         plain_table(kernel.points),
+        plain_table(kernel.written),
     });
   }
 

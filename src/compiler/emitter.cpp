@@ -69,6 +69,11 @@ StringRef callee_name(const Value* value) {
   return callee != nullptr ? callee->getName() : StringRef();
 }
 
+bool calls_helper(const CallInst& call) {
+  const auto* callee = dyn_cast<Function>(call.getCalledOperand());
+  return callee == nullptr || !callee->isDeclaration();
+}
+
 std::vector<CallInst*> calls_of(Module& module, StringRef name) {
   std::vector<CallInst*> calls;
   if (Function* function = module.getFunction(name)) {

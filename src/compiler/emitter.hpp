@@ -8,9 +8,10 @@
 namespace warpfuzz::compiler {
 
 // Placeholders that one pass leaves for a later one.
-inline constexpr llvm::StringLiteral kProbe = "wf.probe";  // (pointer, bytes, abi::Access)
-inline constexpr llvm::StringLiteral kStop = "wf.stop";    // (point)
-inline constexpr llvm::StringLiteral kBlock = "wf.block";  // The abi::Block.
+inline constexpr llvm::StringLiteral kProbe = "wf.probe";           // (pointer, bytes, abi::Access)
+inline constexpr llvm::StringLiteral kStop = "wf.stop";             // (point)
+inline constexpr llvm::StringLiteral kBlock = "wf.block";           // The abi::Block.
+inline constexpr llvm::StringLiteral kUnknownValue = "wf.unknown";  // Of any type.
 inline constexpr llvm::StringLiteral kThread = "__wf_flat_thread";
 inline constexpr llvm::StringLiteral kUnwritten =
     "wf.unwritten";  // A global that reads as unwritten.
@@ -47,6 +48,8 @@ class Emitter : public llvm::IRBuilder<llvm::InstSimplifyFolder> {
 
 // The name of the function that `value` calls, or nothing.
 llvm::StringRef callee_name(const llvm::Value* value);
+// Whether it may call a function of the user's that was not inlined.
+bool calls_helper(const llvm::CallInst& call);
 std::vector<llvm::CallInst*> calls_of(llvm::Module& module, llvm::StringRef name);
 // A copy of the list, for passes that change it.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);

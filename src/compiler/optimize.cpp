@@ -10,7 +10,7 @@ using namespace llvm;
 namespace {
 
 // A check of up to this many instructions is always inlined, as a call would take as many.
-constexpr unsigned kTinyCheck = 12;
+constexpr unsigned kTinyCheck = 14;
 // Instructions that inlining the larger checks may add to one kernel. It covers about 60 accesses,
 // which is all of most hand-written kernels, and keeps template libraries compiling in seconds.
 constexpr int64_t kInliningBudget = 5000;

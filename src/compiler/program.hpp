@@ -32,6 +32,7 @@ struct Kernel {
   uint64_t local_bytes = 0;
   uint64_t frame_bytes = 0;
   std::vector<abi::StopPoint> points;
+  std::vector<abi::WrittenPointer> written;
 };
 
 struct Variable {

@@ -3,10 +3,13 @@
 #include <cstring>
 
 #include "device/checks/launch_limits.hpp"
+#include "device/execution/budget.hpp"
 #include "device/execution/coverage.hpp"
 #include "device/execution/grid.hpp"
 #include "device/execution/thread.hpp"
+#include "device/execution/unknown.hpp"
 #include "device/modules.hpp"
+#include "device/sampling.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -45,6 +48,31 @@ class Arguments {
   Object object_;
 };
 
+struct Sampled {
+  uint64_t whole_blocks;
+  bool host_sees_unknown;
+};
+
+std::optional<Sampled> run(const abi::Kernel& kernel, const LaunchConfig& config,
+                           void* const* arguments) {
+  const abi::Target& target = current_target();
+  renew_comparison_traces(*kernel.module);
+  Arguments bound(kernel, arguments);
+  Launch running{kernel,
+                 config,
+                 target,
+                 fresh_detector(kernel, target),
+                 bound.object(),
+                 config.block[0] * config.block[1] * config.block[2],
+                 block_count(config)};
+  running.budget = launch_budget();
+  running.memory_before = Storage::materialized_bytes();
+  run_grid(running);
+  report_deferred(running);
+  if (!running.is_partial) return std::nullopt;
+  return Sampled{running.whole_blocks, forget_what_was_left_out(running)};
+}
+
 }  // namespace
 
 uint64_t block_count(const LaunchConfig& config) {
@@ -55,21 +83,13 @@ uint64_t block_count(const LaunchConfig& config) {
 }
 
 bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments) {
-  const auto lock = lock_gpu();
-  const abi::Target& target = current_target();
-  if (!check_launch_limits(kernel, config, target)) return false;
-
-  renew_comparison_traces(*kernel.module);
-  Arguments bound(kernel, arguments);
-  Launch running{kernel,
-                 config,
-                 target,
-                 fresh_detector(kernel, target),
-                 bound.object(),
-                 config.block[0] * config.block[1] * config.block[2],
-                 block_count(config)};
-  run_grid(running);
-  report_deferred(running);
+  auto lock = lock_gpu();
+  if (!check_launch_limits(kernel, config, current_target())) return false;
+  const std::optional<Sampled> sampled = run(kernel, config, arguments);
+  if (!sampled) return true;
+  lock.unlock();
+  note_sampled_launch(kernel.name, sampled->whole_blocks, block_count(config));
+  if (sampled->host_sees_unknown) note_unknown_read();
   return true;
 }
 

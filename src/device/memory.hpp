@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpfuzz::device {
 
@@ -45,17 +46,38 @@ struct ObjectInfo {
 // The allocation or variable that `pointer` came from; nothing for ordinary host memory.
 std::optional<ObjectInfo> object_of(const void* pointer);
 
-// Writes the bytes of an object that start at `offset`, which is a multiple of kFillPageBytes.
+// Writes the bytes of an object that start at `offset`: at most kFillPageBytes, at any alignment.
 using FillRule = std::function<void(size_t offset, std::span<std::byte> bytes)>;
 inline constexpr size_t kFillPageBytes = 4096;
 // Gives a whole allocation its contents. A large one calls `rule` later, for the pages that are
 // touched.
 void fill(void* allocation, FillRule rule);
 
-// The offset from `pointer` of the first unwritten byte in a range of device memory.
+// What an output must come to hold.
+struct Expectation {
+  size_t element_bytes;
+  FillRule rule;
+  std::function<std::string(const std::byte* element)> show;  // For reports.
+};
+// From now on an unwritten allocation keeps only a bit for each element. A write that differs from
+// the expectation in any bit, or repeats an earlier one, is a property-failure.
+void check_each_write(void* allocation, Expectation expectation);
+
+// The offset from `pointer` of the first unwritten byte in a range of device memory. Unknown bytes
+// do not count as unwritten.
 std::optional<size_t> first_unwritten(const void* pointer, size_t bytes);
 // Guarded bytes of a device allocation count as outside it for kernels: the gaps of a strided
 // tensor. Guards cover whole bytes, and copies ignore them.
 void set_guarded(void* pointer, size_t bytes, bool guarded);
+// Declares a sub-array of an allocation, so that a kernel that runs out of it is found. False if it
+// overlaps another.
+bool carve(void* pointer, size_t bytes, std::string_view name);
+
+struct ByteRange {
+  size_t begin;
+  size_t end;
+};
+// The parts of a range that sampling has not left unknown, in order, as offsets from `pointer`.
+std::vector<ByteRange> known_ranges(const void* pointer, size_t bytes);
 
 }  // namespace warpfuzz::device

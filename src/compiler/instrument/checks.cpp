@@ -2,8 +2,9 @@
 // where an unwritten value matters.
 #include "compiler/emitter.hpp"
 #include "compiler/instrument/passes.hpp"
+#include "compiler/instrument/reals.hpp"
 #include "compiler/instrument/taint.hpp"
-#include "compiler/lower/addresses.hpp"
+#include "compiler/lower/pointers.hpp"
 
 namespace warpfuzz::compiler {
 
@@ -11,16 +12,12 @@ using namespace llvm;
 
 namespace {
 
-bool calls_helper(const CallInst& call) {
-  const auto* callee = dyn_cast<Function>(call.getCalledOperand());
-  return callee == nullptr || !callee->isDeclaration();
-}
-
 bool brings_taint(const Value& value) {
   if (isa<LoadInst>(value)) return !is_invariant_load(&value);
   const auto* call = dyn_cast<CallInst>(&value);
-  return call != nullptr && (calls_helper(*call) || callee_name(call) == "__wf_peer_value" ||
-                             callee_name(call) == "__wf_unwritten");
+  return call != nullptr &&
+         (calls_helper(*call) || callee_name(call) == "__wf_peer_value" ||
+          callee_name(call) == "__wf_unwritten" || callee_name(call) == kUnknownValue);
 }
 
 bool is_declaration(Value* source) { return base_of(source)->getName() == kUnwritten; }
@@ -28,7 +25,11 @@ bool is_declaration(Value* source) { return base_of(source)->getName() == kUnwri
 class Checker {
  public:
   Checker(Program& program, Function& function, const Kernel* kernel)
-      : program_(program), function_(function), kernel_(kernel), taints_(function, brings_taint) {}
+      : program_(program),
+        function_(function),
+        kernel_(kernel),
+        taints_(function,
+                [&](const Value& value) { return brings_taint(value) || is_traced(value); }) {}
 
   void run() {
     std::vector<Instruction*> body;
@@ -45,9 +46,33 @@ class Checker {
       if (value != nullptr) old->replaceAllUsesWith(value);
     }
     for (const auto& [old, value] : replaced_) old->eraseFromParent();
+    check_indices(program_, function_, std::move(accesses_));
   }
 
  private:
+  bool is_traced(const Value& value) const {
+    return !program_.options.quick && may_become_non_finite(value);
+  }
+
+  void propagate(Instruction& instruction) {
+    if (!is_traced(instruction)) return taints_.propagate(instruction);
+    taints_.compute(instruction, [&](Emitter& emit, Value* taint) {
+      return trace_result(emit, taints_, program_.sites.of(instruction), instruction, taint);
+    });
+  }
+
+  // Makes a call whose arguments hold the addresses of `pointers`.
+  Value* call_for_access(Emitter& emit, StringRef name, ArrayRef<Value*> arguments, Value* bytes,
+                         ArrayRef<std::pair<Value*, abi::Access>> pointers,
+                         Type* result = nullptr) {
+    CallInst* call = emit.call_for_thread(name, arguments, result);
+    for (const auto [pointer, flags] : pointers) {
+      const auto site = static_cast<abi::Access>(cast<ConstantInt>(arguments[0])->getZExtValue());
+      accesses_.push_back({call, pointer, bytes, site | flags});
+    }
+    return call;
+  }
+
   Value* site(Emitter& emit, const Instruction& instruction, abi::Access flags = 0) {
     return emit.getInt32(program_.sites.of(instruction) | flags);
   }
@@ -102,7 +127,8 @@ class Checker {
               std::to_string(bytes);
     }
     append_range(arguments, stored);
-    return emit.call_for_thread(name, arguments, stored.empty() ? loaded_type(emit) : nullptr);
+    return call_for_access(emit, name, arguments, emit.getInt64(bytes), {{pointer, 0}},
+                           stored.empty() ? loaded_type(emit) : nullptr);
   }
 
   static Type* loaded_type(Emitter& emit) {
@@ -136,6 +162,7 @@ class Checker {
     check_written(emit, range, range.getLength(), abi::Use::kAddress);
     SmallVector<Value*> arguments{site(emit, range)};
     append_range(arguments, locate(emit, range, range.getRawDest()));
+    SmallVector<std::pair<Value*, abi::Access>> pointers{{range.getRawDest(), abi::kWrite}};
     if (declares) {
       arguments.append({bytes, emit.getInt64(0), undefined(emit, range, abi::kFirstLocalSlot, 1)});
     } else if (copy == nullptr) {
@@ -144,8 +171,10 @@ class Checker {
     } else {
       append_range(arguments, locate(emit, range, copy->getRawSource()));
       arguments.push_back(bytes);
+      pointers.emplace_back(copy->getRawSource(), 0);
     }
-    emit.call_for_thread(copy != nullptr && !declares ? "__wf_copy" : "__wf_set", arguments);
+    call_for_access(emit, pointers.size() == 2 ? "__wf_copy" : "__wf_set", arguments, bytes,
+                    pointers);
   }
 
   static Value* call_taint(Emitter& emit, unsigned position) {
@@ -215,7 +244,8 @@ class Checker {
       SmallVector<Value*> arguments{site(emit, call, constant_argument(call, 2))};
       append_range(arguments, locate(emit, call, call.getArgOperand(0)));
       arguments.push_back(call.getArgOperand(1));
-      emit.call_for_thread("__wf_check_bounds", arguments);
+      call_for_access(emit, "__wf_check_bounds", arguments, call.getArgOperand(1),
+                      {{call.getArgOperand(0), 0}});
       replaced_.emplace_back(&call, nullptr);
     } else if (name == "__wf_peer_value") {
       take_loaded(emit, call,
@@ -225,6 +255,9 @@ class Checker {
                       loaded_type(emit)));
     } else if (name == "__wf_unwritten") {
       take_undefined(emit, call, 0);
+    } else if (name == kUnknownValue) {
+      taints_.set(&call, {emit.getInt64(abi::kUnknown | abi::kTaintMask)});
+      replaced_.emplace_back(&call, Constant::getNullValue(call.getType()));
     } else if (name == "__wf_assert_fail" || name == "__wf_unsupported") {
       name_caller(emit, call);
       emit.call(("__wf_service" + name.substr(4)).str(), {emit.to_bits(call.getArgOperand(0))});
@@ -232,7 +265,7 @@ class Checker {
     } else if (name.starts_with("__wf_service_")) {
       name_caller(emit, call);
     } else if (!visit_offer(emit, call)) {
-      taints_.propagate(call);
+      propagate(call);
     }
   }
 
@@ -243,8 +276,12 @@ class Checker {
         return take_undefined(emit, *load, abi::kFirstLocalSlot);
       take_loaded(emit, *load, emit_access(emit, *load, {}));
     } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
-      emit_access(emit, *store,
-                  {emit.to_bits(store->getValueOperand()), taints_.of(store->getValueOperand())});
+      Value* value = store->getValueOperand();
+      Value* taint = taints_.of(value);
+      if (may_be_non_finite_constant(value)) {
+        taint = trace_constant(emit, program_.sites.of(*store), value, taint);
+      }
+      emit_access(emit, *store, {emit.to_bits(value), taint});
       replaced_.emplace_back(store, nullptr);
     } else if (auto* range = dyn_cast<MemIntrinsic>(&instruction)) {
       visit_range(emit, *range);
@@ -257,7 +294,7 @@ class Checker {
       unsigned position = 0;
       send_taints(emit, instruction.getOperand(0), position);
     } else {
-      taints_.propagate(instruction);
+      propagate(instruction);
     }
   }
 
@@ -265,6 +302,7 @@ class Checker {
   Function& function_;
   const Kernel* kernel_;  // Null for a helper.
   Taints taints_;
+  std::vector<CheckedAccess> accesses_;
   // Taints are kept by instruction, so none is replaced before the end.
   std::vector<std::pair<Instruction*, Value*>> replaced_;
 };

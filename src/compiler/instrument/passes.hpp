@@ -10,4 +10,13 @@ void add_coverage(Program& program);
 // Sends every access through the checks and follows unwritten values to their uses.
 void add_checks(Program& program);
 
+struct CheckedAccess {
+  llvm::CallInst* call;
+  llvm::WeakTrackingVH pointer;
+  llvm::WeakTrackingVH bytes;
+  abi::Access flags;
+};
+// The last step of add_checks for each function.
+void check_indices(Program& program, llvm::Function& function, std::vector<CheckedAccess> accesses);
+
 }  // namespace warpfuzz::compiler

@@ -35,7 +35,8 @@ Value* first_tainted(Emitter& emit, Value* a, Value* b) {
 
 Value* merge(Emitter& emit, Value* a, Value* b) {
   return is_zero(b) ? a
-                    : emit.CreateSelect(is_tainted(emit, a), emit.CreateOr(a, mask_of(emit, b)), b);
+                    : emit.CreateSelect(is_tainted(emit, a),
+                                        emit.CreateOr(a, emit.CreateAnd(b, abi::kMergedBits)), b);
 }
 
 Value* as_computed(Emitter& emit, Value* taint, Type* type) {
@@ -114,7 +115,8 @@ Value* Taints::is_clean_zero(Emitter& emit, Value* value) const {
       emit.CreateNot(is_tainted(emit, rough(value))));
 }
 
-void Taints::compute(Emitter& emit, Instruction& instruction) {
+void Taints::compute(Instruction& instruction, Adjust adjust) {
+  Emitter emit(instruction.getNextNode());
   Value* taint = emit.getInt64(0);
   for (Value* operand : reverse(instruction.operand_values())) {
     if (!is_clean(operand) && leaf_count(operand->getType()) != 0)
@@ -127,6 +129,7 @@ void Taints::compute(Emitter& emit, Instruction& instruction) {
                                   is_clean_zero(emit, instruction.getOperand(1)));
     taint = emit.CreateSelect(either, emit.getInt64(0), taint);
   }
+  if (adjust) taint = adjust(emit, taint);
   rough_[&instruction] = taint;
   Value* exact = as_computed(emit, taint, instruction.getType());
   // Adding zero moves a value. Only a store can tell, so only there is it worth the instructions.
@@ -295,7 +298,7 @@ void Taints::propagate(Instruction& instruction) {
   } else if (Value* moved = move(emit, instruction)) {
     set(&instruction, {moved});
   } else {
-    compute(emit, instruction);
+    compute(instruction);
   }
 }
 

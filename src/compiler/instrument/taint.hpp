@@ -21,6 +21,9 @@ class Taints {
   void set(llvm::Value* value, Leaves leaves) { exact_[value] = std::move(leaves); }
   // For instructions that are not sources, visited with their operands first.
   void propagate(llvm::Instruction& instruction);
+  // The same for arithmetic. `adjust` may change the taint, once the result is there.
+  using Adjust = llvm::function_ref<llvm::Value*(Emitter&, llvm::Value*)>;
+  void compute(llvm::Instruction& instruction, Adjust adjust = nullptr);
   // Once all have been visited.
   void close_cycles();
 
@@ -31,7 +34,6 @@ class Taints {
   bool is_clean(llvm::Value* value) const { return !suspects_.contains(value); }
 
  private:
-  void compute(Emitter& emit, llvm::Instruction& instruction);
   // Null for an instruction that does more than move bytes.
   llvm::Value* move(Emitter& emit, llvm::Instruction& instruction) const;
   llvm::Value* mask_bytes(Emitter& emit, llvm::BinaryOperator& logic) const;

@@ -1,5 +1,4 @@
-#include "compiler/lower/addresses.hpp"
-
+// Gives shared, local and device variables and the arguments their addresses.
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/emitter.hpp"
@@ -212,24 +211,6 @@ void assign_addresses(Program& program) {
   for (Kernel& kernel : program.kernels) assign_locals(*kernel.function, &kernel);
   for (Function* helper : program.helpers) assign_locals(*helper, nullptr);
   for (Function* function : program.functions()) rebuild_shared_pointers(*function);
-}
-
-Value* base_of(Value* pointer) {
-  Value* base = getUnderlyingObject(pointer, /*MaxLookup=*/0);
-  if (!isa<PHINode, SelectInst>(base)) return base;
-  // Past a choice, only a constant is sure to be the same object on every path and iteration.
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(base, objects, nullptr, /*MaxLookup=*/0);
-  return objects.size() == 1 && isa<Constant>(objects[0]) ? const_cast<Value*>(objects[0]) : base;
-}
-
-std::optional<uint64_t> constant_slot(const Value* base) {
-  const auto* cast = dyn_cast<ConstantExpr>(base);
-  const auto* address = cast != nullptr && cast->getOpcode() == Instruction::IntToPtr
-                            ? dyn_cast<ConstantInt>(cast->getOperand(0))
-                            : nullptr;
-  if (address == nullptr) return std::nullopt;
-  return abi::slot_of(address->getZExtValue());
 }
 
 }  // namespace warpfuzz::compiler

@@ -10,6 +10,8 @@ namespace warpfuzz::compiler {
 // Before instrumentation: adds and numbers the stops, counts the steps of loops, and sets each
 // kernel's flags.
 void place_stops(Program& program, Backend& backend);
+// The part of that which deals with loops.
+void close_loops(Program& program);
 // After it: replaces each kernel's body by its abi::RunFunction.
 void split_kernels(Program& program, Backend& backend);
 

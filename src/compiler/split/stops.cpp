@@ -1,10 +1,9 @@
 // Decides where threads stop, and numbers those points in the order in which a warp reconverges.
-#include <llvm/Analysis/CFG.h>
-
 #include "compiler/emitter.hpp"
-#include "compiler/lower/addresses.hpp"
+#include "compiler/lower/pointers.hpp"
 #include "compiler/lower/scopes.hpp"
 #include "compiler/split/passes.hpp"
+#include "compiler/split/stop_calls.hpp"
 
 namespace warpfuzz::compiler {
 
@@ -25,18 +24,6 @@ constexpr std::pair<StringLiteral, StopKind> kStoppingPrimitives[] = {
     {"__wf_yield", StopKind::kYield},
     {"__wf_exit_thread", StopKind::kFinished},
 };
-
-// Until it is numbered, a stop's argument is its kind.
-void add_stop(Instruction* before, StopKind kind, const DebugLoc& location) {
-  Emitter emit(before);
-  emit.SetCurrentDebugLocation(location);
-  emit.call(kStop, {emit.getInt32(static_cast<uint32_t>(kind))})->setConvergent();
-}
-
-std::optional<StopKind> kind_of_stop(const Instruction* instruction) {
-  if (instruction == nullptr || callee_name(instruction) != kStop) return std::nullopt;
-  return static_cast<StopKind>(constant_argument(*cast<CallInst>(instruction), 0));
-}
 
 // The kind of stop that is next to `instruction` in one direction, with no access between them.
 std::optional<StopKind> neighbouring_stop(const Instruction* instruction, bool forwards) {
@@ -107,98 +94,12 @@ void add_explicit_stops(Function& function, bool amd) {
   }
 }
 
-// Whether the instruction may see what another thread does meanwhile.
-bool polls(const Instruction& instruction, bool calls_poll) {
-  if (const auto* call = dyn_cast<CallInst>(&instruction)) {
-    return calls_poll &&
-           (call->getCalledFunction() == nullptr || !call->getCalledFunction()->isDeclaration());
+bool is_vote(StopKind kind, const CallInst& stop) {
+  for (const Instruction* next = stop.getNextNode(); next != nullptr && callee_name(next) != kStop;
+       next = next->getNextNode()) {
+    if (callee_name(next) == "__wf_ballot") return true;
   }
-  const abi::Access flags = mark_of(instruction, kAccessMark);
-  if (!isa<LoadInst>(instruction) || (flags & (abi::kAtomic | abi::kVolatile)) == 0) return false;
-  // An update whose result only goes back to memory waits for nothing.
-  const auto is_stored = [](const User* user) { return isa<StoreInst>(user); };
-  if ((flags & abi::kUpdate) == 0) return true;
-  return any_of(instruction.users(), [&](const User* user) {
-    return !is_stored(user) && !all_of(user->users(), is_stored);
-  });
-}
-
-// Blocks in an order where each comes after those that lead to it, and a loop's stay together.
-void order_blocks(ArrayRef<BasicBlock*> reverse_post_order, const LoopInfo& loops,
-                  const Loop* within, SetVector<BasicBlock*>& order) {
-  for (const auto [index, block] : enumerate(reverse_post_order)) {
-    if (order.contains(block) || (within != nullptr && !within->contains(block))) continue;
-    const Loop* loop = loops.getLoopFor(block);
-    if (loop == within) {
-      order.insert(block);
-    } else {
-      order_blocks(reverse_post_order.drop_front(index), loops, loop, order);
-    }
-  }
-}
-
-std::vector<CallInst*> stops_in_order(Function& function, const LoopInfo& loops) {
-  const ReversePostOrderTraversal<Function*> traversal(&function);
-  SetVector<BasicBlock*> order;
-  order_blocks(SmallVector<BasicBlock*>(traversal.begin(), traversal.end()), loops, nullptr, order);
-  std::vector<CallInst*> stops;
-  for (BasicBlock* block : order) {
-    for (Instruction& instruction : *block) {
-      if (kind_of_stop(&instruction)) stops.push_back(cast<CallInst>(&instruction));
-    }
-  }
-  return stops;
-}
-
-// What each trip around a loop needs: a stop, or else a count of its steps, or neither.
-void close_loops(Program& program, Function& function, bool calls_poll) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  const std::vector<CallInst*> stops = stops_in_order(function, loops);
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(function, back_edges);
-  std::vector<Instruction*> polling = instructions_of(function);
-  std::erase_if(polling, [&](const Instruction* each) { return !polls(*each, calls_poll); });
-
-  std::vector<std::tuple<BasicBlock*, BasicBlock*, StopKind, DebugLoc>> new_stops;
-  for (const auto [from, to] : back_edges) {
-    auto* latch = const_cast<BasicBlock*>(from);
-    const Loop* loop = loops.isLoopHeader(to) && loops.getLoopFor(to)->contains(from)
-                           ? loops.getLoopFor(to)
-                           : nullptr;
-    const auto inside = [&](const Instruction& instruction) {
-      return loop == nullptr || loop->contains(&instruction);
-    };
-    const auto poll = find_if(polling, [&](const Instruction* each) { return inside(*each); });
-    const auto own_stops =
-        make_filter_range(stops, [&](const CallInst* stop) { return inside(*stop); });
-    const CallInst* last = nullptr;
-    for (const CallInst* stop : own_stops) last = stop;
-    // Lanes that all pass the loop's last stop begin the next trip together.
-    const bool converges = loop != nullptr && last != nullptr &&
-                           loops.getLoopFor(last->getParent()) == loop &&
-                           dominators.dominates(last->getParent(), latch);
-    const bool has_collectives = any_of(
-        own_stops, [](const CallInst* stop) { return kind_of_stop(stop) >= StopKind::kExchange; });
-
-    if (poll != polling.end()) {
-      new_stops.emplace_back(latch, const_cast<BasicBlock*>(to), StopKind::kYield,
-                             (*poll)->getDebugLoc());
-    } else if (!converges && has_collectives && program.is_amd()) {
-      new_stops.emplace_back(latch, const_cast<BasicBlock*>(to), StopKind::kReconverge,
-                             last->getDebugLoc());
-    } else if (!converges) {
-      Emitter emit(latch->getTerminator());
-      emit.call_for_thread("__wf_count_step",
-                           {emit.getInt32(program.sites.of(*latch->getTerminator()))});
-    }
-  }
-  for (const auto& [latch, header, kind, location] : new_stops) {
-    BasicBlock* edge = latch->getSingleSuccessor() != nullptr
-                           ? latch
-                           : SplitBlockPredecessors(header, {latch}, ".again");
-    add_stop(edge->getTerminator(), kind, location);
-  }
+  return kind == StopKind::kBarrierVote;
 }
 
 // Returns the abi::KernelFlags that the function's stops and fences call for.
@@ -210,7 +111,8 @@ uint64_t number_stops(Program& program, Function& function, std::vector<abi::Sto
     const bool finishes = kind == StopKind::kFinished;
     stop->setArgOperand(0, ConstantInt::get(stop->getArgOperand(0)->getType(),
                                             finishes ? abi::kFinishedPoint : points.size()));
-    if (!finishes) points.push_back({kind, program.sites.of(*stop)});
+    if (!finishes) points.push_back({kind, program.sites.of(*stop), is_vote(kind, *stop)});
+    if (kind >= StopKind::kBarrier && kind <= StopKind::kGridBarrier) flags |= abi::kHasBarriers;
     if (program.is_amd() ? kind >= StopKind::kExchange && kind <= StopKind::kLockstep
                          : kind == StopKind::kSyncLanes)
       flags |= abi::kHasWarpOrdering;
@@ -228,16 +130,12 @@ uint64_t number_stops(Program& program, Function& function, std::vector<abi::Sto
 }  // namespace
 
 void place_stops(Program& program, Backend& backend) {
-  const bool calls_poll = any_of(program.helpers, [](Function* helper) {
-    return any_of(instructions(*helper),
-                  [](const Instruction& instruction) { return polls(instruction, false); });
-  });
   for (Function* function : program.functions()) {
     add_explicit_stops(*function, program.is_amd());
     removeUnreachableBlocks(*function);
     backend.run(*function, "loop-simplify");
-    close_loops(program, *function, calls_poll);
   }
+  close_loops(program);
 
   // Helpers come first, so that lanes inside a call catch up with those that have returned.
   std::vector<abi::StopPoint> common{{StopKind::kFinished, 0}, {StopKind::kStart, 0}};

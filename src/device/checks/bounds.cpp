@@ -1,5 +1,6 @@
 #include "device/checks/bounds.hpp"
 
+#include "device/checks/parts.hpp"
 #include "device/execution/source.hpp"
 
 namespace warpfuzz::device {
@@ -88,6 +89,7 @@ std::optional<Place> resolve(const Request& request) {
     return std::nullopt;
   }
   if (!check_alignment(request, *object)) return std::nullopt;
+  if (!object->parts.empty() && !check_part(request, *object)) return std::nullopt;
   return Place{object, request.address - object->start};
 }
 

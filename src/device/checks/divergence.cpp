@@ -6,6 +6,7 @@
 #include "device/execution/lanes.hpp"
 #include "device/execution/source.hpp"
 #include "device/execution/thread.hpp"
+#include "device/execution/unknown.hpp"
 #include "device/execution/warp.hpp"
 
 namespace warpfuzz::device {
@@ -82,6 +83,8 @@ void check_barrier_divergence(Block& block) {
 }
 
 void report_hang(Block& block, std::string_view reason) {
+  // What it waits for may be the work of a block that sampling left out.
+  if (block.launch->is_partial) return leave_out(block);
   std::optional<uint32_t> culprit;
   for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
     const abi::StopKind kind = block.stop_of(thread).kind;

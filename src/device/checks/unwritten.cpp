@@ -3,6 +3,7 @@
 #include <array>
 
 #include "device/execution/source.hpp"
+#include "device/execution/unknown.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -32,6 +33,8 @@ Finding describe_use(const ThreadAt& at, abi::Taint taint, abi::Use use) {
 }  // namespace
 
 void report_unwritten_use(const ThreadAt& at, abi::Taint taint, abi::Use use) {
+  if ((taint & abi::kUnknown) != 0) give_up(at.block);
+  if ((taint & abi::kTraced) != 0) return;
   at.raise(
       FindingKind::kUninitializedRead, [&] { return describe_use(at, taint, use); },
       origin_site(taint));

@@ -6,6 +6,7 @@
 
 namespace warpfuzz::device {
 
+// An unknown value is no finding, but its block cannot go on.
 void report_unwritten_use(const ThreadAt& at, abi::Taint taint, abi::Use use);
 
 }  // namespace warpfuzz::device

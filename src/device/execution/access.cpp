@@ -6,6 +6,10 @@
 #include "device/checks/bounds.hpp"
 #include "device/checks/races.hpp"
 #include "device/checks/unwritten.hpp"
+#include "device/checks/written_values.hpp"
+#include "device/execution/budget.hpp"
+#include "device/execution/locals.hpp"
+#include "device/execution/unknown.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -24,31 +28,14 @@ Taint fresh_taint(const Request& request, uint64_t slot, uint64_t bytes) {
 // What a read yields that was reported and did not end the run.
 Loaded refused(const Request& request) { return {0, fresh_taint(request, 0, request.bytes)}; }
 
-Loaded load_local(const Block& block, uint64_t position, uint64_t bytes) {
-  Loaded loaded{};
-  std::memcpy(&loaded.value, block.locals + position, bytes);
-  for (uint64_t at = position, count = 0; at < position + bytes; at += count) {
-    count = std::min(4 - at % 4, position + bytes - at);
-    loaded.taint = abi::merge_taints(
-        loaded.taint, abi::move_taint(block.local_taints[at / 4], at % 4, count, at - position));
-  }
-  return loaded;
-}
-
-void store_local(Block& block, uint64_t position, uint64_t bytes, const Loaded& stored) {
-  std::memcpy(block.locals + position, &stored.value, bytes);
-  for (uint64_t at = position, count = 0; at < position + bytes; at += count) {
-    count = std::min(4 - at % 4, position + bytes - at);
-    Taint& word = block.local_taints[at / 4];
-    word = abi::merge_taints(abi::move_taint(stored.taint, at - position, count, at % 4),
-                             word & ~(abi::byte_mask(count) << at % 4));
-  }
-}
-
 // Readies the cells of an access. False if any is guarded.
 bool open_cells(const Request& request, const Place& place) {
   Storage& storage = *place.object->storage;
+  const uint64_t materialized = Storage::materialized_bytes();
   storage.prepare(place.offset, request.bytes);
+  if (Storage::materialized_bytes() != materialized) {
+    note_new_pages(request.at.block, *place.object, place.offset);
+  }
   const bool shared = place.object->kind == ObjectKind::kShared;
   for (Cell* cell = storage.cell_at(place.offset);
        cell != storage.cell_at(place.offset + request.bytes); ++cell) {
@@ -74,30 +61,44 @@ bool takes_part_in_races(const Object& object) {
   return object.kind < ObjectKind::kArguments || object.kind == ObjectKind::kShared;
 }
 
+// For a cell that is blank or tainted. What lay unwritten in device memory is blamed on this load,
+// as the store that moved it there may have been in another module.
+Taint taint_of(const Request& request, const Object& object, Storage& storage, uint64_t offset) {
+  const abi::Stamp write = storage.cell_at(offset)->write & ~abi::kHasWriters;
+  if (write == abi::kForgotten) return abi::kUnknown;
+  if (write != abi::kBlank) {
+    const Taint kept = storage.taint_at(offset);
+    if (!object.is_global() || (kept & (abi::kUnknown | abi::kTraced)) != 0) return kept;
+  }
+  return fresh_taint(request, abi::slot_of(object.start), 0);
+}
+
 Loaded load(const Request& request, const Place& place) {
   Block& block = request.at.block;
   if (place.object == nullptr) return load_local(block, place.offset, request.bytes);
-  if (!open_cells(request, place)) return refused(request);
-
   const Object& object = *place.object;
   Storage& storage = *place.object->storage;
+  Loaded loaded{};
+  if (object.is_clouded) return {0, abi::kUnknown | abi::byte_mask(request.bytes)};
+  if (object.checked) return load_checked(request, place);
+  if ((request.access & (abi::kAtomic | abi::kVolatile)) == 0 &&
+      storage.read_through(place.offset, request.bytes, loaded)) {
+    return loaded;
+  }
+  if (!open_cells(request, place)) return refused(request);
+
   const AccessKind kind = kind_of_access(request.access, object);
   const unsigned granule = 1U << storage.granule_log();
-  Loaded loaded{};
   std::memcpy(&loaded.value, storage.data() + place.offset, request.bytes);
   for (unsigned at = 0; at < request.bytes; at += granule) {
     Cell& cell = *storage.cell_at(place.offset + at);
-    const bool tainted = (cell.write & abi::kTainted) != 0;
-    if (tainted && !object.is_global()) {
-      loaded.taint =
-          abi::merge_taints(loaded.taint, (storage.taint_at(place.offset + at) & ~abi::kTaintMask) |
-                                              abi::byte_mask(granule) << at);
-    } else if (tainted || (cell.write & ~abi::kMarks) == abi::kBlank) {
-      loaded.taint = abi::merge_taints(
-          loaded.taint, abi::move_taint(fresh_taint(request, abi::slot_of(object.start), granule),
-                                        0, granule, at));
+    if ((cell.write & abi::kTainted) != 0 || (cell.write & ~abi::kMarks) == abi::kBlank) {
+      const Taint taint = taint_of(request, object, storage, place.offset + at);
+      loaded.taint = abi::merge_taints(loaded.taint,
+                                       (taint & ~abi::kTaintMask) | abi::byte_mask(granule) << at);
       // Zeros, so that a case does not depend on what ran before it.
-      if (!tainted) std::memset(reinterpret_cast<std::byte*>(&loaded.value) + at, 0, granule);
+      if ((cell.write & abi::kTainted) == 0)
+        std::memset(reinterpret_cast<std::byte*>(&loaded.value) + at, 0, granule);
     }
     // The write that follows stands in for the read of an update.
     if (takes_part_in_races(object) && (request.access & abi::kUpdate) == 0) {
@@ -128,30 +129,40 @@ void store(const Request& request, const Place& place, Loaded stored) {
   Storage& storage = *place.object->storage;
   stored.taint = abi::move_taint(stored.taint, 0, request.bytes, 0);
   if (abi::is_tainted(stored.taint)) {
-    const bool computed = (stored.taint & abi::kComputed) != 0;
+    const bool computed =
+        (stored.taint & (abi::kComputed | abi::kUnknown | abi::kTraced)) == abi::kComputed;
     if (object.is_global() && computed)
       report_unwritten_use(request.at, stored.taint, abi::Use::kStore);
     // The host's own writes to mapped memory cannot be seen, so that always counts as written.
-    if ((object.is_global() && computed) || abi::slot_of(object.start) < abi::kHostSlots)
+    const bool mapped = abi::slot_of(object.start) < abi::kHostSlots;
+    if (mapped && abi::is_unknown(stored.taint)) give_up(block);
+    if ((object.is_global() && computed) || (mapped && (stored.taint & abi::kTraced) == 0))
       stored.taint = 0;
-    split_cells_by_taint(storage, place, request.bytes, stored.taint);
   }
+  if (object.is_clouded) return;
+  if (object.checked) return store_checked(request, place, stored);
+  if (abi::is_tainted(stored.taint))
+    split_cells_by_taint(storage, place, request.bytes, stored.taint);
   if (!open_cells(request, place)) return;
 
   const AccessKind kind = kind_of_access(request.access, object);
   const unsigned granule = 1U << storage.granule_log();
   std::byte* data = storage.data() + place.offset;
-  const bool same_value = std::memcmp(data, &stored.value, request.bytes) == 0;
+  // Unknown values may be equal to any other.
+  const bool same_value =
+      std::memcmp(data, &stored.value, request.bytes) == 0 || abi::is_unknown(stored.taint) ||
+      (block.launch->is_partial && (storage.cell_at(place.offset)->write & abi::kTainted) != 0);
   for (unsigned at = 0; at < request.bytes; at += granule) {
     Cell& cell = *storage.cell_at(place.offset + at);
     if (takes_part_in_races(object)) check_race(request, object, cell, kind, same_value);
-    if ((cell.write & ~abi::kMarks) == abi::kBlank) {
+    if ((cell.write & ~abi::kMarks) == abi::kBlank ||
+        (cell.write & ~abi::kHasWriters) == abi::kForgotten) {
       cell.write = (cell.write & abi::kMarks) | written_stamp(request, object);
     }
     cell.write &= ~abi::kTainted;
     if ((stored.taint >> at & 1) == 0) continue;
     cell.write |= abi::kTainted;
-    if (!object.is_global()) storage.taint_at(place.offset + at) = stored.taint;
+    storage.taint_at(place.offset + at) = stored.taint;
   }
   std::memcpy(data, &stored.value, request.bytes);
   if (is_atomic(kind))
@@ -186,6 +197,14 @@ using namespace warpfuzz::device;
 
 Loaded __wf_load(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
                  uint64_t address, uint64_t bytes) {
+  // A whole run over a huge input spends its time here.
+  if (const Object* object = objects().find(base);
+      object != nullptr && object->storage && object->parts.empty() && !object->is_clouded &&
+      (access & (abi::kAtomic | abi::kVolatile)) == 0 && address % abi::alignment_of(access) == 0) {
+    if (const std::byte* data = object->storage->find_in_window(address - object->start, bytes)) {
+      return {read_piece(data, bytes), 0};
+    }
+  }
   const Request request = make_request(block, thread, access, base, address, bytes);
   const std::optional<Place> place = resolve(request);
   return place ? load(request, *place) : refused(request);
@@ -193,6 +212,13 @@ Loaded __wf_load(abi::Block* block, uint32_t thread, abi::Access access, uint64_
 
 void __wf_store(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
                 uint64_t address, uint64_t bytes, uint64_t value, Taint taint) {
+  // And one over a huge output here.
+  if (const Object* object = objects().find(base);
+      object != nullptr && object->checked && object->parts.empty() && !abi::is_tainted(taint) &&
+      address % abi::alignment_of(access) == 0 &&
+      object->checked->write_if_plainly_right(address - object->start, bytes, value)) {
+    return;
+  }
   const Request request = make_request(block, thread, access, base, address, bytes);
   if (const std::optional<Place> place = resolve(request)) store(request, *place, {value, taint});
 }

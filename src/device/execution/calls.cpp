@@ -28,14 +28,6 @@ std::string read_string(uint64_t address) {
   return text;
 }
 
-// For findings that a thread cannot go on from.
-[[noreturn]] void fail(const ThreadAt& at, FindingKind kind, uint64_t address, std::string&& what) {
-  at.raise(kind, [&] { return Finding{{}, address, std::move(what) + " in " + at.name()}; });
-  std::string().swap(what);
-  at.block.launch->abandoned = true;
-  at.block.abandon();
-}
-
 }  // namespace
 }  // namespace warpfuzz::device
 
@@ -82,12 +74,6 @@ uint64_t __wf_allocate_local(abi::Block* running, uint32_t thread, const char* n
 void __wf_suspend(abi::Block* running, uint32_t thread, uint32_t point) {
   running->point[thread] = point;
   block_of(running).fibers.suspend(thread);
-}
-
-void __wf_out_of_steps(abi::Block* running, uint32_t thread, uint32_t site) {
-  fail({block_of(running), thread, site}, FindingKind::kHang, 0,
-       "The block has spent its " + std::to_string(options().step_budget) +
-           " steps (step_budget= changes that) and is still running");
 }
 
 void __wf_service_assert_fail(uint64_t message) {

@@ -4,16 +4,14 @@
 #include <utility>
 
 #include "device/checks/divergence.hpp"
-#include "device/execution/schedule.hpp"
+#include "device/execution/sampler.hpp"
 #include "device/execution/turn.hpp"
+#include "device/execution/unknown.hpp"
 #include "device/options.hpp"
 
 namespace warpfuzz::device {
 namespace {
 
-// GPUs start blocks roughly in order, and look-back scans rely on it. So a seed reorders them only
-// within a window that any target can hold at once.
-constexpr uint64_t kReorderWindow = 16;
 // Passes without a change after which lanes in lockstep may pass those that spin.
 constexpr uint64_t kPatientPasses = 64;
 // A read in a waiting loop counts as this many steps, as it takes about that much longer.
@@ -29,7 +27,7 @@ std::vector<std::unique_ptr<Block>>& spare_blocks() {
 class Grid {
  public:
   explicit Grid(Launch& launch)
-      : launch_(launch), limit_(resident_limit(launch.target, launch.threads)) {}
+      : launch_(launch), sampler_(launch), limit_(resident_limit(launch.target, launch.threads)) {}
   ~Grid();
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
@@ -42,14 +40,16 @@ class Grid {
     TurnEnd state;
   };
 
-  uint64_t block_at(uint64_t position) const;
-  bool can_admit() const { return started_ < launch_.blocks && residents_.size() < limit_; }
+  bool can_admit() const { return sampler_.has_next() && residents_.size() < limit_; }
+  TurnEnd run_turn(Block& block, bool overtake);
+  void leave_out_residents();
   void admit();
   // Gives every resident block a turn. Returns whether any did more than wait.
   bool pass(bool overtake);
   void open_grid_barrier();
 
   Launch& launch_;
+  Sampler sampler_;
   uint64_t limit_;
   uint64_t started_ = 0;
   uint64_t idle_polls_ = 0;
@@ -65,11 +65,19 @@ Grid::~Grid() {
   }
 }
 
-uint64_t Grid::block_at(uint64_t position) const {
-  const uint64_t window = position / kReorderWindow * kReorderWindow;
-  const Rotation order(options().schedule, window,
-                       std::min(kReorderWindow, launch_.blocks - window));
-  return window + order[position - window];
+TurnEnd Grid::run_turn(Block& block, bool overtake) {
+  const TurnEnd state = take_turn(block, overtake);
+  settle_budget(block);
+  launch_.whole_blocks += state == TurnEnd::kFinished && block.is_whole;
+  return state;
+}
+
+void Grid::leave_out_residents() {
+  for (Resident& resident : residents_) {
+    leave_out(*resident.block);
+    idle_.push_back(std::move(resident.block));
+  }
+  residents_.clear();
 }
 
 void Grid::admit() {
@@ -82,8 +90,10 @@ void Grid::admit() {
   }
   if (residents_.empty()) launch_.detector.shared.clear();
   Block& block = *idle_.back();
-  block.begin(block_at(started_++));
-  const TurnEnd state = take_turn(block, false);
+  ++started_;
+  block.begin(sampler_.next());
+  const TurnEnd state = run_turn(block, false);
+  sampler_.note_turn(block);
   if (state == TurnEnd::kFinished) return;
   residents_.push_back({std::move(idle_.back()), state});
   idle_.pop_back();
@@ -97,7 +107,7 @@ bool Grid::pass(bool overtake) {
     Block& block = *resident.block;
     if (&block != &running_block() || block.past_grid_barrier) block.order.begin_turn();
     block.polls = 0;
-    resident.state = take_turn(block, overtake);
+    resident.state = run_turn(block, overtake);
     idle_polls_ += block.polls;
     progress |= resident.state != TurnEnd::kWaiting;
     if (resident.state == TurnEnd::kFinished) idle_.push_back(std::move(resident.block));
@@ -118,7 +128,7 @@ void Grid::open_grid_barrier() {
 
 void Grid::run() {
   uint64_t idle_passes = 0;
-  while (!launch_.abandoned && (started_ < launch_.blocks || !residents_.empty())) {
+  while (!launch_.abandoned && (sampler_.has_next() || !residents_.empty())) {
     // Doubling keeps the passes few when every block waits for all the others.
     const uint64_t before = started_;
     for (uint64_t wanted = residents_.size() + 1; wanted > 0 && can_admit() && !launch_.abandoned;
@@ -129,7 +139,10 @@ void Grid::run() {
     const auto moving = std::ranges::find_if(residents_, [](const Resident& resident) {
       return resident.state != TurnEnd::kAtGridBarrier;
     });
-    if (moving == residents_.end() && started_ == launch_.blocks) {
+    if (launch_.is_partial && !can_admit() &&
+        (moving == residents_.end() || idle_passes > 2 * kPatientPasses)) {
+      leave_out_residents();
+    } else if (moving == residents_.end() && !sampler_.has_next()) {
       open_grid_barrier();
     } else if (moving == residents_.end() && !can_admit()) {
       report_hang(*residents_[0].block, "for blocks that do not fit on the GPU beside it");

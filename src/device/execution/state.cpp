@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "device/options.hpp"
+#include "device/execution/budget.hpp"
+#include "device/non_finite.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -52,6 +53,7 @@ void Block::attach(Launch& running) {
   }
   std::ranges::copy(config.grid, grid_size);
   dynamic_shared_bytes = config.dynamic_shared_bytes;
+  traces_reals = traces_non_finite();
   objects = device::objects().entries();
   arguments = running.arguments.storage->data();
 
@@ -94,7 +96,10 @@ void Block::begin(uint64_t linear_index) {
   index = linear_index;
   std::ranges::copy(unflatten(index, launch->config.grid), block_index);
   std::fill_n(point, launch->threads, abi::kStartPoint);
-  steps = static_cast<int64_t>(std::min<uint64_t>(options().step_budget, INT64_MAX));
+  start_budget(*this);
+  for (const auto& object : shared) {
+    if (object->is_clouded) object->set_clouded(false);
+  }
   named_arrivals = {};
   polled = polled_before = polls = 0;
   past_grid_barrier = false;

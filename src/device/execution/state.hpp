@@ -1,9 +1,11 @@
 // The state of the launch that is running and of its resident blocks.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <tuple>
@@ -26,6 +28,25 @@ struct Detector {
   History shared{true};
 };
 
+struct Cost {
+  uint64_t steps;
+  uint64_t memory;  // Bytes of the host's, for pages and their cells.
+
+  bool exceeds(const Cost& limit) const { return steps > limit.steps || memory > limit.memory; }
+  Cost operator+(const Cost& other) const { return {steps + other.steps, memory + other.memory}; }
+  Cost operator/(uint64_t parts) const { return {steps / parts, memory / parts}; }
+  // Saturates, with room left for sums.
+  Cost operator*(uint64_t count) const {
+    const auto times = [count](__uint128_t value) {
+      return static_cast<uint64_t>(std::min<__uint128_t>(value * count, INT64_MAX / 2));
+    };
+    return {times(steps), times(memory)};
+  }
+};
+
+// Which loops of a block leave out trips.
+enum class Haste : uint8_t { kNone, kLongLoops, kAllLoops };
+
 struct Launch {
   const abi::Kernel& kernel;
   const LaunchConfig& config;
@@ -41,6 +62,19 @@ struct Launch {
   std::vector<Finding> deferred;
   uint64_t flag_changes = 0;  // Atomic and volatile writes that changed a value.
   bool abandoned = false;     // After a hang or a failed assert that did not end the run.
+  // The part that each site keeps to, by the site, its object and the argument that led there.
+  std::map<std::tuple<uint32_t, uint64_t, uint64_t>, const Part*> parts_used;
+
+  // For sampling.
+  Cost budget{};
+  uint64_t steps = 0;
+  uint64_t memory_before = 0;
+  std::set<uint64_t> grown;  // The starts of objects that have been given pages.
+  uint64_t whole_blocks = 0;
+  bool is_partial = false;  // Blocks, trips or the ends of blocks have been left out.
+  bool has_skipped_trips = false;
+  std::set<uint64_t> left_out;    // Blocks that began and did not end.
+  std::vector<uint64_t> clouded;  // The starts of objects.
 };
 
 // A call that was not inlined.
@@ -64,6 +98,7 @@ struct Block : abi::Block {
   const abi::StopPoint& stop_of(uint32_t thread) const { return kernel().points[point[thread]]; }
   uint32_t lanes() const { return launch->target.lanes; }
   uint32_t warps() const { return (launch->threads + lanes() - 1) / lanes(); }
+  uint64_t steps_taken() const { return steps_granted - steps; }
 
   // Runs threads [begin, end), which wait at one point, until each stops again.
   void run(uint32_t begin, uint32_t end);
@@ -85,6 +120,14 @@ struct Block : abi::Block {
   uint64_t polls = 0;
   bool past_grid_barrier = false;  // It has opened since the block's last turn.
   std::jmp_buf turn_end{};
+
+  uint64_t steps_granted = 0;
+  uint64_t steps_settled = 0;  // Those that the launch has counted.
+  uint64_t memory_before = 0;
+  Haste haste = Haste::kNone;
+  Haste haste_together = Haste::kNone;  // Follows `haste` when the threads have just met.
+  bool is_whole = true;
+  std::vector<uint64_t> far_offsets;  // A few that it has touched, 2 GiB or more into an object.
 
  private:
   void drop_calls();

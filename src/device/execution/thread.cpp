@@ -27,6 +27,13 @@ void report_deferred(Launch& launch) {
   for (Finding& finding : std::exchange(launch.deferred, {})) report(std::move(finding));
 }
 
+void fail(const ThreadAt& at, FindingKind kind, uint64_t address, std::string&& what) {
+  at.raise(kind, [&] { return Finding{{}, address, std::move(what) + " in " + at.name()}; });
+  std::string().swap(what);
+  at.block.launch->abandoned = true;
+  at.block.abandon();
+}
+
 std::string ThreadAt::name() const { return thread_name(*block.launch, block.index, thread); }
 
 Stack ThreadAt::stack() const {

@@ -35,5 +35,7 @@ std::string thread_name(const Launch& launch, uint64_t block, uint32_t thread);
 // Names the kernel and its configuration, with the host's stack.
 Note launch_note(const abi::Kernel& kernel, const LaunchConfig& config);
 void report_deferred(Launch& launch);
+// For findings that a thread cannot go on from.
+[[noreturn]] void fail(const ThreadAt& at, FindingKind kind, uint64_t address, std::string&& what);
 
 }  // namespace warpfuzz::device

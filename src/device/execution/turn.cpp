@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "device/checks/divergence.hpp"
+#include "device/execution/budget.hpp"
 #include "device/execution/lanes.hpp"
 #include "device/execution/schedule.hpp"
+#include "device/execution/unknown.hpp"
 #include "device/execution/warp.hpp"
 #include "device/options.hpp"
 
@@ -26,7 +28,7 @@ bool is_together(const Block& block) {
 }
 
 Rotation warp_order(const Block& block) {
-  return {options().schedule, block.index ^ static_cast<uint64_t>(block.steps), block.warps()};
+  return {options().schedule, block.index ^ block.steps_taken(), block.warps()};
 }
 
 void run_live_threads(Block& block, bool together) {
@@ -40,6 +42,7 @@ void count_votes(Block& block) {
   block.barrier_votes = block.barrier_arrivals = 0;
   for (uint32_t thread = 0; thread < block.launch->threads; ++thread) {
     if (block.stop_of(thread).kind != StopKind::kBarrierVote) continue;
+    if (abi::is_unknown(block.offered_taint[thread])) give_up(block);
     ++block.barrier_arrivals;
     block.barrier_votes += block.offered[thread] != 0;
   }
@@ -102,7 +105,7 @@ void open_barrier(Block& block, uint32_t kinds, bool together) {
   if ((kinds & bit(StopKind::kBarrierVote)) != 0) count_votes(block);
   uint32_t first = 0;
   while (block.point[first] == abi::kFinishedPoint) ++first;
-  check_steps(block, first);
+  check_steps(block, first, true);
   block.order.barrier();
   run_live_threads(block, together);
 }

@@ -7,7 +7,9 @@
 #include <cstring>
 
 #include "device/checks/divergence.hpp"
+#include "device/execution/budget.hpp"
 #include "device/execution/lanes.hpp"
+#include "device/execution/unknown.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -57,6 +59,13 @@ uint64_t arrivals(const Block& block, uint32_t warp, const Group& group, uint64_
 void exchange(Block& block, uint32_t warp, uint64_t lanes) {
   const uint32_t first = warp * block.lanes();
   const uint32_t count = block.lanes();
+  if (block.stop_of(first + std::countr_zero(lanes)).votes != 0) {
+    abi::Taint any = 0;
+    for (uint32_t lane = 0; lane < count; ++lane) any |= block.offered_taint[first + lane];
+    for (const uint32_t lane : Lanes((any & abi::kUnknown) != 0 ? lanes : 0)) {
+      if (abi::is_unknown(block.offered_taint[first + lane])) give_up(block);
+    }
+  }
   std::memcpy(block.received + first, block.offered + first, count * sizeof(uint64_t));
   std::memcpy(block.received_taint + first, block.offered_taint + first,
               count * sizeof(abi::Taint));
@@ -126,7 +135,7 @@ bool run_warp(Block& block, uint32_t warp, bool overtake) {
     const StopKind kind = block.kernel().points[group.point].kind;
     uint64_t lanes = group.lanes;
     const uint32_t leader = warp * block.lanes() + std::countr_zero(lanes);
-    check_steps(block, leader);
+    check_steps(block, leader, (block.kernel().flags & abi::kHasBarriers) == 0);
 
     if (kind == StopKind::kYield) {
       if ((lanes & yielded) != 0) {

@@ -55,6 +55,24 @@ Buffer Buffer::sparse(size_t bytes) {
   return buffer;
 }
 
+Buffer Buffer::zeros(size_t bytes) {
+  constexpr size_t kMostRecycled = 64 << 10;
+  if (bytes > kMostRecycled) return sparse(bytes);
+  Buffer buffer = recycled(bytes);
+  buffer.clear(0, bytes);
+  return buffer;
+}
+
+void Buffer::clear(size_t offset, size_t bytes) {
+  if (offset >= size_) return;
+  bytes = std::min(bytes, size_ - offset);
+  if (mapped_) {
+    madvise(data() + offset, bytes, MADV_DONTNEED);
+  } else {
+    std::fill_n(data() + offset, bytes, std::byte{});
+  }
+}
+
 Buffer::~Buffer() {
   if (mapped_) {
     munmap(data_, size_);

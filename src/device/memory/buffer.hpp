@@ -14,6 +14,9 @@ class Buffer {
   // Zeros that take up memory only where they are touched.
   static Buffer sparse(size_t bytes);
 
+  // Whichever of the two is cheaper for the size.
+  static Buffer zeros(size_t bytes);
+
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
@@ -27,6 +30,8 @@ class Buffer {
   }
   size_t size() const { return size_; }
 
+  // Zeroes a range. In a sparse buffer it must be whole pages, and gives up their memory.
+  void clear(size_t offset, size_t bytes);
   // Grows to at least `bytes`, without keeping the contents.
   void reserve_sparse(size_t bytes) {
     if (bytes > size_) *this = sparse(bytes);

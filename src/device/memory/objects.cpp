@@ -36,7 +36,7 @@ std::unique_ptr<Object> make_object(ObjectKind kind, uint64_t bytes, std::string
 std::string describe(const Object& object) {
   const std::string size = "the " + std::to_string(object.bytes) + "-byte ";
   if (abi::slot_of(object.start) == abi::kDynamicSharedSlot) return size + "dynamic shared memory";
-  const std::string text = size + kKindNames[static_cast<size_t>(object.kind)];
+  std::string text = size + kKindNames[static_cast<size_t>(object.kind)];
   if (object.name.empty()) return text;
   return text + " \"" +
          (object.kind < ObjectKind::kVariable ? object.name : demangle(object.name)) + '"';
@@ -133,6 +133,8 @@ void ObjectTable::destroy(Object& object) {
   if (object.kind < ObjectKind::kVariable) object.freed_at = record_host_trace();
   object.storage->publish_to(nullptr);
   object.storage.reset();
+  object.checked.reset();
+  object.parts = {};
   if (object.mapping.size() == 0) {
     freed_slots_.push_back(abi::slot_of(object.start));
     return;

@@ -15,6 +15,7 @@
 #include "device/host_stack.hpp"
 #include "device/memory.hpp"
 #include "device/memory/buffer.hpp"
+#include "device/memory/checked_output.hpp"
 #include "device/memory/storage.hpp"
 
 namespace warpfuzz::device {
@@ -30,6 +31,13 @@ enum class ObjectKind : uint8_t {
   kLocal,
 };
 
+// A sub-array that a property has declared.
+struct Part {
+  uint64_t begin;
+  uint64_t end;
+  std::string name;
+};
+
 struct Object {
   ObjectKind kind{};
   uint64_t start = 0;
@@ -41,7 +49,16 @@ struct Object {
   Buffer mapping;  // Of managed and pinned memory, with its margins.
   // Empty once freed, and for a kernel's own locals, which each thread keeps in its block.
   std::optional<Storage> storage;
+  // With any of these three, compiled code leaves every access to the virtual GPU.
+  std::vector<Part> parts;  // In order.
+  std::unique_ptr<CheckedOutput> checked;
+  bool is_clouded = false;  // All of it is unknown, until its launch or block ends.
 
+  void set_clouded(bool clouded) {
+    is_clouded = clouded;
+    update_diversion();
+  }
+  void update_diversion() { storage->divert(is_clouded || checked || !parts.empty()); }
   bool contains(uint64_t address, uint64_t count) const {
     return address - start <= bytes && count <= bytes - (address - start);
   }

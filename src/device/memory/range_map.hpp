@@ -25,7 +25,7 @@ class RangeMap {
 
   // Calls visit(begin, end, value) for each part of the range, in order.
   template <class Visit>
-  void for_each(uint64_t begin, uint64_t end, Visit visit) const {
+  void for_each(uint64_t begin, uint64_t end, const Visit& visit) const {
     for (auto next = starts_.upper_bound(begin); begin < end; ++next) {
       const uint64_t stop = next == starts_.end() ? end : std::min(end, next->first);
       visit(begin, stop, next == starts_.begin() ? T{} : std::prev(next)->second);

@@ -1,7 +1,6 @@
 #include "device/memory/storage.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 
@@ -18,10 +17,9 @@ uint64_t cells_for(uint64_t bytes, unsigned granule_log) {
   return (bytes + (1U << granule_log) - 1) >> granule_log;
 }
 
-Content::Kind kind_of(const Cell& cell) {
-  const bool unwritten = (cell.write & ~abi::kHasWriters) == abi::kBlank ||
-                         (cell.write != kGuarded && (cell.write & abi::kTainted) != 0);
-  return unwritten ? Content::Kind::kUnwritten : Content::Kind::kInPlace;
+abi::Stamp stamp_for(Content::Kind kind) {
+  if (kind == Content::Kind::kUnknown) return abi::kForgotten;
+  return kind == Content::Kind::kUnwritten ? abi::kBlank : abi::kHostWritten;
 }
 
 }  // namespace
@@ -31,13 +29,8 @@ void Content::produce(uint64_t offset, uint64_t bytes, std::byte* to) const {
     std::memset(to, byte, bytes);
     return;
   }
-  for (uint64_t at = offset + shift, end = at + bytes; at < end;) {
-    const uint64_t page = at / kPage * kPage;
-    const uint64_t count = std::min(end, page + kPage) - at;
-    alignas(64) std::array<std::byte, kPage> whole;
-    (*rule)(page, {whole.data(), std::min(kPage, rule_bytes - page)});
-    to = std::copy_n(whole.data() + (at - page), count, to);
-    at += count;
+  for (uint64_t done = 0; done < bytes; done += kPage) {
+    (*rule)(offset + shift + done, {to + done, std::min(kPage, bytes - done)});
   }
 }
 
@@ -65,35 +58,48 @@ void Storage::publish_to(abi::ObjectEntry* entry) {
   entry_ = entry;
   if (entry == nullptr) return;
   std::ranges::fill(entry->cell_count, 0);
-  entry->cell_count[granule_log_] = size_ >> granule_log_;
+  // Even to look at the cells of a page that is only read through would take memory.
+  if (!diverted_ && !window_) entry->cell_count[granule_log_] = size_ >> granule_log_;
   entry->data = data_;
   entry->cells = cell_at(0);
 }
 
-template <class Visit>
-void Storage::for_each_run(uint64_t begin, uint64_t end, Visit visit) const {
-  if (!lazy_) {
-    if (begin < end) visit(begin, end, true);
-    return;
-  }
-  auto next = present_pages_.lower_bound(begin / kPage);
-  while (begin < end) {
-    uint64_t stop = next == present_pages_.end() ? end : *next * kPage;
-    const bool present = stop <= begin;
-    for (; present && stop < end && next != present_pages_.end() && *next * kPage == stop; ++next) {
-      stop += kPage;
+void Storage::divert(bool diverted) {
+  diverted_ = diverted;
+  publish_to(entry_);
+}
+
+Content::Kind Storage::kind_of(const Cell& cell) const {
+  const abi::Stamp write = cell.write & ~abi::kHasWriters;
+  if (write == abi::kBlank) return Content::Kind::kUnwritten;
+  if (cell.write == kGuarded || (write & abi::kTainted) == 0) return Content::Kind::kInPlace;
+  if (write == abi::kForgotten) return Content::Kind::kUnknown;
+  const abi::Taint taint = taints_.data<abi::Taint>()[&cell - cell_at(0)];
+  if ((taint & abi::kUnknown) != 0) return Content::Kind::kUnknown;
+  return (taint & abi::kTraced) != 0 ? Content::Kind::kInPlace : Content::Kind::kUnwritten;
+}
+
+abi::Taint Storage::first_traced(uint64_t offset, uint64_t bytes) const {
+  abi::Taint found = 0;
+  for_each_run(offset, offset + bytes, [&](uint64_t begin, uint64_t end, bool present) {
+    for (uint64_t at = begin; present && found == 0 && at < end; ++at) {
+      const Cell& cell = *cell_at(at);
+      if (cell.write != kGuarded && (cell.write & abi::kTainted) != 0 &&
+          kind_of(cell) == Content::Kind::kInPlace) {
+        found = taints_.data<abi::Taint>()[at >> granule_log_];
+      }
     }
-    stop = std::min(stop, end);
-    visit(begin, stop, present);
-    begin = stop;
-  }
+  });
+  return found;
 }
 
 void Storage::refine(uint64_t alignment) {
   const unsigned coarse_log = granule_log_;
   const Buffer coarse_cells = std::move(cells_);
   const Buffer coarse_taints = std::move(taints_);
+  const uint64_t coarse_cost = page_cost();
   granule_log_ = std::countr_zero(alignment);
+  resident_bytes_ += present_pages_.size() * (page_cost() - coarse_cost);
   const unsigned granule = 1U << granule_log_;
   cells_ = allocate(cells_for(size_, granule_log_) * sizeof(Cell));
   for_each_run(0, size_, [&](uint64_t begin, uint64_t end, bool present) {
@@ -111,20 +117,9 @@ void Storage::align_cells_to(uint64_t begin, uint64_t end) {
   if ((edges & ((1U << granule_log_) - 1)) != 0) refine(edges);
 }
 
-void Storage::materialize(uint64_t offset, uint64_t bytes) {
-  for (uint64_t page = offset / kPage * kPage; page < offset + bytes; page += kPage) {
-    if (cell_at(page)->write != abi::kAbsent) continue;
-    present_pages_.insert(page / kPage);
-    absent_content_.for_each(
-        page, std::min(page + kPage, size_),
-        [&](uint64_t begin, uint64_t end, const Content& content) { apply(begin, end, content); });
-  }
-}
-
 void Storage::apply(uint64_t begin, uint64_t end, const Content& content) {
   if (content.kind != Content::Kind::kInPlace) content.produce(begin, end - begin, data_ + begin);
-  const bool written = external_ || content.kind != Content::Kind::kUnwritten;
-  reset_cells(begin, end, written ? abi::kHostWritten : abi::kBlank);
+  reset_cells(begin, end, external_ ? abi::kHostWritten : stamp_for(content.kind));
 }
 
 void Storage::reset_cells(uint64_t begin, uint64_t end, abi::Stamp write) {
@@ -140,6 +135,7 @@ void Storage::assign(uint64_t offset, uint64_t bytes, const Content& content) {
   const bool in_place = external_ && content.kind != Content::Kind::kInPlace;
   if (in_place) content.produce(offset, bytes, data_ + offset);
   const Content kept = in_place ? Content{Content::Kind::kInPlace} : content;
+  if (window_) window_->clear();
   if (lazy_) absent_content_.assign(offset, offset + bytes, kept);
   for_each_run(offset, offset + bytes, [&](uint64_t begin, uint64_t end, bool present) {
     if (present) apply(begin, end, kept);
@@ -198,8 +194,7 @@ void Storage::forget_history() {
   for_each_run(0, size_, [&](uint64_t begin, uint64_t end, bool present) {
     if (!present) return;
     describe(begin, end - begin, [&](uint64_t from, uint64_t to, const Content& content) {
-      reset_cells(from, to,
-                  content.kind == Content::Kind::kUnwritten ? abi::kBlank : abi::kHostWritten);
+      reset_cells(from, to, stamp_for(content.kind));
     });
   });
 }

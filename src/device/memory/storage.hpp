@@ -11,6 +11,7 @@
 #include "device/memory.hpp"
 #include "device/memory/buffer.hpp"
 #include "device/memory/range_map.hpp"
+#include "device/memory/window.hpp"
 
 namespace warpfuzz::device {
 
@@ -19,12 +20,11 @@ inline constexpr abi::Stamp kGuarded = ~abi::Stamp{0};
 
 // What a range of bytes holds, without the bytes themselves.
 struct Content {
-  enum class Kind : uint8_t { kUnwritten, kByte, kRule, kInPlace };
+  enum class Kind : uint8_t { kUnwritten, kByte, kRule, kInPlace, kUnknown };
   Kind kind = Kind::kUnwritten;
   uint8_t byte = 0;
   std::shared_ptr<const FillRule> rule;
-  uint64_t rule_bytes = 0;  // The size of the object that the rule was given for.
-  uint64_t shift = 0;       // Added to an offset here, gives the rule's offset.
+  uint64_t shift = 0;  // Added to an offset here, gives the rule's offset.
 
   // Writes the bytes at [offset, offset + bytes) to `to`. Not for kInPlace.
   void produce(uint64_t offset, uint64_t bytes, std::byte* to) const;
@@ -34,6 +34,15 @@ class Storage {
  public:
   // `external` is memory that the host reads and writes by itself, and so counts as written.
   explicit Storage(uint64_t bytes, std::byte* external = nullptr);
+  ~Storage() { resident_bytes_ -= present_pages_.size() * page_cost(); }
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+
+  // Host memory behind the pages of all large objects: now, and in total since the process began.
+  static uint64_t resident_bytes() { return resident_bytes_; }
+  static uint64_t materialized_bytes() { return materialized_bytes_; }
+  // What the pages that are not materialised would take.
+  uint64_t absent_cost() const;
 
   uint64_t size() const { return size_; }
   std::byte* data() const { return data_; }
@@ -41,11 +50,25 @@ class Storage {
   abi::Cell* cell_at(uint64_t offset) const {
     return cells_.data<abi::Cell>() + (offset >> granule_log_);
   }
-  // Where a cell marked kTainted keeps its taint. Only shared and local memory use it.
+  // Where a cell marked kTainted keeps its taint.
   abi::Taint& taint_at(uint64_t offset);
+  // The taint of the first traced NaN or infinity in a range, or zero.
+  abi::Taint first_traced(uint64_t offset, uint64_t bytes) const;
 
   // Keeps `entry` up to date for compiled code, until it is called with null.
   void publish_to(abi::ObjectEntry* entry);
+  // While it is set, the entry sends every access to the slow path.
+  void divert(bool diverted);
+
+  // Reads from a page that is not worth materialising: one that is unknown, or any when memory is
+  // short. Such a read leaves no history. Returns false for other pages.
+  bool read_through(uint64_t offset, uint64_t bytes, abi::Loaded& loaded) {
+    return lazy_ && read_absent(offset, bytes, loaded);
+  }
+  // What the last such reads have computed. Null if the range is not there.
+  const std::byte* find_in_window(uint64_t offset, uint64_t bytes) const {
+    return window_ ? window_->find(offset, bytes) : nullptr;
+  }
 
   // Gives the range cells of its own, materialised and none reaching outside it.
   void prepare(uint64_t offset, uint64_t bytes) {
@@ -63,11 +86,17 @@ class Storage {
   void describe(uint64_t offset, uint64_t bytes, const Visitor& visit) const;
   // Forgets who accessed what, and keeps which bytes are written.
   void forget_history();
+  // Makes every byte unknown, but for those whose Cell::write passes the test.
+  void forget_unless(const std::function<bool(abi::Stamp)>& is_kept);
 
  private:
   // Calls visit(begin, end, present) for each run of pages that are all materialised or all not.
   template <class Visit>
   void for_each_run(uint64_t begin, uint64_t end, Visit visit) const;
+  Content::Kind kind_of(const abi::Cell& cell) const;
+  uint64_t page_cost() const { return kFillPageBytes * (1 + (sizeof(abi::Cell) >> granule_log_)); }
+  bool read_absent(uint64_t offset, uint64_t bytes, abi::Loaded& loaded);
+  void drop_page(uint64_t page);
   void refine(uint64_t alignment);
   void align_cells_to(uint64_t begin, uint64_t end);
   void materialize(uint64_t offset, uint64_t bytes);
@@ -75,9 +104,13 @@ class Storage {
   void reset_cells(uint64_t begin, uint64_t end, abi::Stamp write);
   Buffer allocate(uint64_t bytes) const;
 
+  static inline uint64_t resident_bytes_ = 0;
+  static inline uint64_t materialized_bytes_ = 0;
+
   uint64_t size_;
   bool lazy_;
   bool external_;
+  bool diverted_ = false;
   unsigned granule_log_ = 2;
   std::byte* data_;
   Buffer owned_data_;
@@ -87,6 +120,27 @@ class Storage {
   std::set<uint64_t> present_pages_;
   RangeMap<Content> absent_content_;
   RangeMap<bool> guards_;
+  std::unique_ptr<Window> window_;  // Once reads have gone through for lack of memory.
 };
+
+template <class Visit>
+void Storage::for_each_run(uint64_t begin, uint64_t end, Visit visit) const {
+  if (!lazy_) {
+    if (begin < end) visit(begin, end, true);
+    return;
+  }
+  auto next = present_pages_.lower_bound(begin / kFillPageBytes);
+  while (begin < end) {
+    uint64_t stop = next == present_pages_.end() ? end : *next * kFillPageBytes;
+    const bool present = stop <= begin;
+    for (; present && stop < end && next != present_pages_.end() && *next * kFillPageBytes == stop;
+         ++next) {
+      stop += kFillPageBytes;
+    }
+    stop = std::min(stop, end);
+    visit(begin, stop, present);
+    begin = stop;
+  }
+}
 
 }  // namespace warpfuzz::device

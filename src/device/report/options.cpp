@@ -30,6 +30,8 @@ constexpr std::array kOptions{
     Option{"step_budget", &Options::step_budget,
            "Loop iterations that one block may take before it is a hang."},
     Option{"sample", &Options::sample, "Run only some blocks of a launch that is over the budget."},
+    Option{"sample_budget", &Options::sample_budget,
+           "Steps, over all its threads, above which a launch is sampled."},
     Option{"symbolize", &Options::symbolize,
            "Turn host addresses into source lines with llvm-symbolizer."},
     Option{"help", &Options::help, "Print this table at start-up."},

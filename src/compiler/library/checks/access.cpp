@@ -3,13 +3,11 @@
 #include <cstdint>
 
 #include "abi/block.hpp"
+#include "compiler/library/checks/slow_path.hpp"
 
 namespace {
 
 using namespace warpfuzz::abi;
-
-// The slow paths save the caller's registers themselves, which keeps spills out of the thread loop.
-#define WARPFUZZ_SLOW_PATH [[gnu::noinline, gnu::cold, clang::preserve_most]]
 
 WARPFUZZ_SLOW_PATH Loaded load_slowly(Block* block, uint32_t thread, Access access, uint64_t base,
                                       uint64_t address, uint64_t bytes) {

@@ -2,21 +2,51 @@
 #include <cstdint>
 
 #include "abi/block.hpp"
+#include "compiler/library/checks/slow_path.hpp"
 
 using namespace warpfuzz::abi;
 
 namespace {
 
-[[gnu::noinline, gnu::cold, clang::preserve_most]] void unwritten_use(Block* block, uint32_t thread,
-                                                                      uint32_t site, Taint taint,
-                                                                      Use use) {
+WARPFUZZ_SLOW_PATH void unwritten_use(Block* block, uint32_t thread, uint32_t site, Taint taint,
+                                      Use use) {
   __wf_unwritten_use(block, thread, site, taint, use);
 }
 
-[[gnu::noinline, gnu::cold, clang::preserve_most]] void trace(uint8_t* left, uint64_t a, uint64_t b,
-                                                              uint32_t bytes, bool a_is_constant) {
+WARPFUZZ_SLOW_PATH void trace(uint8_t* left, uint64_t a, uint64_t b, uint32_t bytes,
+                              bool a_is_constant) {
   --*left;
   __wf_trace_comparison(left, a, b, bytes, a_is_constant);
+}
+
+WARPFUZZ_SLOW_PATH void checkpoint(Block* block, uint32_t thread, uint32_t site) {
+  __wf_checkpoint(block, thread, site);
+}
+
+WARPFUZZ_SLOW_PATH uint32_t ask_for_skip(Block* block, uint32_t thread, uint32_t site,
+                                         int64_t distance, int64_t step, bool together) {
+  if (!together) __wf_checkpoint(block, thread, site);
+  return __wf_trips_to_skip(block, distance, step, together);
+}
+
+WARPFUZZ_SLOW_PATH void cloud(Block* block, uint32_t thread, uint64_t base) {
+  __wf_cloud(block, thread, base);
+}
+
+WARPFUZZ_SLOW_PATH void wrapped_index(Block* block, uint32_t thread, uint64_t check, uint64_t base,
+                                      uint64_t address, int32_t doubt) {
+  if (doubt < 0) return;
+  __wf_wrapped_index(block, thread, __builtin_bit_cast(IndexCheck, check), base, address);
+}
+
+// It keeps the vector registers too, as it sits in the middle of real arithmetic.
+[[gnu::noinline, gnu::cold, clang::preserve_all]] Taint traced(Block* block,
+                                                               uint64_t thread_and_site,
+                                                               Taint taint, double result, double a,
+                                                               Taint of_a, double b, Taint of_b,
+                                                               double c, Taint of_c) {
+  const Real operands[kMaxRealOperands] = {{a, of_a}, {b, of_b}, {c, of_c}};
+  return __wf_traced_result(block, thread_and_site >> 32, thread_and_site, taint, result, operands);
 }
 
 }  // namespace
@@ -27,11 +57,29 @@ void __wf_check_written(Block* block, uint32_t thread, uint32_t site, Taint tain
   if (__builtin_expect(is_tainted(taint), 0)) unwritten_use(block, thread, site, taint, use);
 }
 
+uint32_t __wf_take_step(Block* block) { return --block->steps < 0; }
+uint32_t __wf_skips_together(Block* block) { return block->skips_together; }
+
 void __wf_count_step(Block* block, uint32_t thread, uint32_t site) {
-  if (__builtin_expect(--block->steps < 0, 0)) {
-    __wf_out_of_steps(block, thread, site);
-    __builtin_unreachable();
-  }
+  if (__builtin_expect(--block->steps < 0, 0)) checkpoint(block, thread, site);
+}
+
+uint32_t __wf_ask_for_skip(Block* block, uint32_t thread, uint32_t site, int64_t distance,
+                           int64_t step, uint32_t together) {
+  return ask_for_skip(block, thread, site, distance, step, together != 0);
+}
+
+void __wf_add_cloud(Block* block, uint32_t thread, uint64_t base) { cloud(block, thread, base); }
+
+void __wf_check_index(Block* block, uint32_t thread, uint64_t check, uint64_t base,
+                      uint64_t address, int32_t doubt) {
+  wrapped_index(block, thread, check, base, address, doubt);
+}
+
+Taint __wf_trace_result(Block* block, uint32_t thread, uint32_t site, Taint taint, double result,
+                        double a, Taint of_a, double b, Taint of_b, double c, Taint of_c) {
+  if (__builtin_expect(!block->traces_reals, 1)) return taint;
+  return traced(block, uint64_t{thread} << 32 | site, taint, result, a, of_a, b, of_b, c, of_c);
 }
 
 // A flag, not a count: hundreds of threads would wrap a count around to zero.

@@ -7,6 +7,11 @@ namespace warpfuzz::compiler {
 
 // The pointer that `pointer` is an offset from.
 llvm::Value* base_of(llvm::Value* pointer);
+// Every value that it may have been derived from, through choices and through integers.
+llvm::SmallVector<const llvm::Value*> origins_of(const llvm::Value* pointer);
+// Null unless the instruction is a checked access of that kind.
+llvm::Value* written_pointer(llvm::Instruction& instruction);
+llvm::Value* read_pointer(llvm::Instruction& instruction);
 // The slot of a base that is a constant address.
 std::optional<uint64_t> constant_slot(const llvm::Value* base);
 

@@ -1,0 +1,14 @@
+// Stops as they are before they get their numbers, shared by the passes that place them.
+#pragma once
+
+#include "compiler/program.hpp"
+
+namespace warpfuzz::compiler {
+
+void add_stop(llvm::Instruction* before, abi::StopKind kind, const llvm::DebugLoc& location);
+// Nothing for null, and for any instruction that is not a stop.
+std::optional<abi::StopKind> kind_of_stop(const llvm::Instruction* instruction);
+// Each after those that lead to it, with a loop's next to each other.
+std::vector<llvm::CallInst*> stops_in_order(llvm::Function& function, const llvm::LoopInfo& loops);
+
+}  // namespace warpfuzz::compiler

@@ -1,0 +1,110 @@
+#include "device/execution/sampler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "device/execution/schedule.hpp"
+#include "device/options.hpp"
+#include "device/sampling.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+// GPUs start blocks roughly in order, and look-back scans rely on it. So a seed reorders them only
+// within a window that any target can hold at once.
+constexpr uint64_t kReorderWindow = 16;
+constexpr uint64_t kSeededBlocks = 8;
+constexpr uint64_t kBlocksPerProgress = 1024;
+constexpr uint64_t kBoundaries[] = {uint64_t{1} << 31, uint64_t{1} << 32};
+
+}  // namespace
+
+uint64_t Sampler::block_at(uint64_t position) const {
+  const uint64_t window = position / kReorderWindow * kReorderWindow;
+  const Rotation order(options().schedule, window,
+                       std::min(kReorderWindow, launch_.blocks - window));
+  return window + order[position - window];
+}
+
+uint64_t Sampler::next() {
+  if (!sampling_) {
+    if (started_ % kBlocksPerProgress == kBlocksPerProgress - 1 && sampling_hooks().progress) {
+      sampling_hooks().progress(started_, launch_.blocks);
+    }
+    return block_at(started_++);
+  }
+  const uint64_t block = queue_.front();
+  queue_.pop_front();
+  return block;
+}
+
+// The first block pays for pages that the others share, so the cheaper of two stands for the rest.
+bool Sampler::is_over_budget(const Cost& last) const {
+  const Cost spent = spent_by(launch_);
+  if (spent.exceeds(launch_.budget)) return true;
+  if (!spent.exceeds(launch_.budget / kTrialShare)) return false;
+  const uint64_t left = launch_.blocks - started_;
+  Cost rest = Cost{std::min(last.steps, cost_before_.steps), spent.memory / started_} * left;
+  rest.memory = started_ == 1 ? 0 : std::min(rest.memory, memory_within_reach(launch_));
+  return (spent + rest).exceeds(launch_.budget);
+}
+
+void Sampler::note_turn(const Block& block) {
+  if (!options().sample || launch_.config.cooperative) return;
+  if (sampling_) {
+    if (block.index == launch_.blocks - 1) aim_at_crossings(block);
+    if (spent_by(launch_).exceeds(spent_before_sample_ + launch_.budget / kSampleShare))
+      queue_.clear();
+    return;
+  }
+  const Cost last = spent_by(block);
+  if (started_ < launch_.blocks && is_over_budget(last)) choose_sample();
+  cost_before_ = last;
+}
+
+void Sampler::add(uint64_t block, bool urgent) {
+  const uint64_t window = started_ / kReorderWindow * kReorderWindow;
+  if (block >= launch_.blocks || block < window || !chosen_.insert(block).second) return;
+  queue_.insert(urgent ? queue_.begin() : queue_.end(), block);
+}
+
+// In order of worth, since the budget may not last.
+void Sampler::choose_sample() {
+  sampling_ = launch_.is_partial = true;
+  spent_before_sample_ = spent_by(launch_);
+  for (uint64_t done = started_ / kReorderWindow * kReorderWindow; done < started_; ++done) {
+    chosen_.insert(block_at(done));
+  }
+  add(launch_.blocks - 1);
+  add(0);
+  const auto [width, height, depth] = launch_.config.grid;
+  for (const uint64_t z : {0U, depth - 1}) {
+    for (const uint64_t y : {0U, height - 1}) {
+      for (const uint64_t x : {0U, width - 1}) add((z * height + y) * width + x);
+    }
+  }
+  for (const uint64_t boundary : kBoundaries) {
+    for (const uint64_t thread : {boundary - 1, boundary}) add(thread / launch_.threads);
+  }
+  add(launch_.blocks - 2);
+  for (uint64_t i = 0; i < kSeededBlocks; ++i) {
+    add(scramble(scramble(options().schedule) + launch_.blocks + i) % launch_.blocks);
+  }
+}
+
+// Where the last block is in a large object tells which blocks are at its boundaries, if they
+// advance evenly. The boundaries count in bytes and in elements of each usual size.
+void Sampler::aim_at_crossings(const Block& last) {
+  for (const uint64_t reached : last.far_offsets) {
+    for (const uint64_t boundary : kBoundaries) {
+      for (uint64_t offset = boundary; offset <= reached && offset <= 8 * boundary; offset *= 2) {
+        const auto block =
+            static_cast<uint64_t>(static_cast<__uint128_t>(offset) * last.index / reached);
+        add(block + 1, true);
+        add(block, true);
+      }
+    }
+  }
+}
+
+}  // namespace warpfuzz::device

@@ -19,6 +19,9 @@ struct DeviceOptions {
   bool coverage = false;
   // Trades the speed of the code for the speed of compiling it, as run-time compilation needs.
   bool quick = false;
+  // Runs the lanes of a warp store by store, as hardware mostly does. It is slower and finds the
+  // same races, but code with a known race within a warp gives the results that a GPU gives.
+  bool lockstep = false;
 };
 
 // Links the unoptimised bitcode files `inputs` into one module and writes position-independent code

@@ -196,30 +196,32 @@ Exact ExactValues::of(Value* value) {
   return known_[value] = exact;
 }
 
-// The phis stay empty until close_cycles(), as a simplification would misread a half-built one.
+// Loads stand in until close_cycles(), as simplification would misread a phi that is half built.
 Exact ExactValues::of_phi(PHINode& phi) {
-  Emitter emit(&phi);
-  phis_.push_back(&phi);
-  return known_[&phi] = {emit.CreatePHI(emit.getInt64Ty(), phi.getNumIncomingValues()), 1,
-                         emit.CreatePHI(emit.getInt32Ty(), phi.getNumIncomingValues())};
+  Emitter emit(&*phi.getParent()->getFirstInsertionPt());
+  open_phis_.push_back(&phi);
+  Value* nowhere = ConstantPointerNull::get(emit.getPtrTy());
+  return known_[&phi] = {emit.CreateLoad(emit.getInt64Ty(), nowhere), 1,
+                         emit.CreateLoad(emit.getInt32Ty(), nowhere)};
 }
 
 void ExactValues::close_cycles() {
-  std::vector<std::tuple<PHINode*, BasicBlock*, Exact>> edges;
-  // The list grows on the way.
-  for (size_t i = 0; i != phis_.size(); i += 1) {  // NOLINT(modernize-loop-convert)
-    PHINode* phi = phis_[i];
+  std::vector<std::pair<Value*, PHINode*>> replacements;
+  while (!open_phis_.empty()) {
+    PHINode* phi = open_phis_.pop_back_val();
+    PHINode* value = Emitter(phi).CreatePHI(known_[phi].value->getType(), 0);
+    PHINode* doubt = Emitter(phi).CreatePHI(known_[phi].doubt->getType(), 0);
     SmallDenseMap<BasicBlock*, Exact> from;  // A switch may come twice from one block.
-    for (const auto [value, block] : zip(phi->incoming_values(), phi->blocks())) {
+    for (const auto [incoming, block] : zip(phi->incoming_values(), phi->blocks())) {
       Emitter emit(block->getTerminator());
-      if (!from.contains(block)) from[block] = as_choice(emit, value);
-      edges.emplace_back(phi, block, from[block]);
+      if (!from.contains(block)) from[block] = as_choice(emit, incoming);
+      value->addIncoming(from[block].value, block);
+      doubt->addIncoming(from[block].doubt, block);
     }
+    replacements.emplace_back(known_[phi].value, value);
+    replacements.emplace_back(known_[phi].doubt, doubt);
   }
-  for (const auto& [phi, block, incoming] : edges) {
-    cast<PHINode>(known_[phi].value)->addIncoming(incoming.value, block);
-    cast<PHINode>(known_[phi].doubt)->addIncoming(incoming.doubt, block);
-  }
+  for (const auto& [stand_in, phi] : replacements) replace(cast<Instruction>(stand_in), phi);
 }
 
 Exact ExactValues::of_narrow(Emitter& emit, Instruction& instruction) {

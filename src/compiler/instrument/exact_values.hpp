@@ -47,7 +47,7 @@ class ExactValues {
   llvm::DenseSet<const llvm::Value*> suspects_;
   llvm::DenseMap<llvm::Value*, Exact> known_;
   llvm::DenseMap<llvm::Value*, llvm::ConstantRange> ranges_;
-  std::vector<llvm::PHINode*> phis_;
+  llvm::SmallVector<llvm::PHINode*> open_phis_;
 };
 
 }  // namespace warpfuzz::compiler

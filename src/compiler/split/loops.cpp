@@ -69,7 +69,7 @@ std::vector<BackEdge> plan_back_edges(const Program& program, Function& function
     if (const auto poll = find_if(polling, inside); poll != polling.end()) {
       edge.stop = StopKind::kYield;
       edge.location = (*poll)->getDebugLoc();
-    } else if (!converges && has_collectives && program.is_amd()) {
+    } else if (!converges && has_collectives && (program.is_amd() || program.options.lockstep)) {
       edge.stop = StopKind::kReconverge;
       edge.location = own_stops.back()->getDebugLoc();
     } else {

@@ -94,6 +94,20 @@ void add_explicit_stops(Function& function, bool amd) {
   }
 }
 
+// Makes each lane finish a load or a store before any lane of its warp begins a store or a load.
+void keep_lanes_in_step(Function& function) {
+  for (Instruction* instruction : instructions_of(function)) {
+    Value* pointer = written_pointer(*instruction);
+    if (pointer == nullptr || (mark_of(*instruction, kAccessMark) & abi::kAtomic) != 0 ||
+        abi::is_local_slot(constant_slot(base_of(pointer)).value_or(0))) {
+      continue;
+    }
+    if (!neighbouring_stop(instruction, false))
+      add_stop(instruction, StopKind::kReconverge, instruction->getDebugLoc());
+    add_stop(instruction->getNextNode(), StopKind::kReconverge, instruction->getDebugLoc());
+  }
+}
+
 bool is_vote(StopKind kind, const CallInst& stop) {
   for (const Instruction* next = stop.getNextNode(); next != nullptr && callee_name(next) != kStop;
        next = next->getNextNode()) {
@@ -113,9 +127,7 @@ uint64_t number_stops(Program& program, Function& function, std::vector<abi::Sto
                                             finishes ? abi::kFinishedPoint : points.size()));
     if (!finishes) points.push_back({kind, program.sites.of(*stop), is_vote(kind, *stop)});
     if (kind >= StopKind::kBarrier && kind <= StopKind::kGridBarrier) flags |= abi::kHasBarriers;
-    if (program.is_amd() ? kind >= StopKind::kExchange && kind <= StopKind::kLockstep
-                         : kind == StopKind::kSyncLanes)
-      flags |= abi::kHasWarpOrdering;
+    if (kind >= StopKind::kExchange && kind <= StopKind::kLockstep) flags |= abi::kHasWarpOrdering;
     if (function.hasLocalLinkage()) flags |= abi::kNeedsFibers;
   }
   if (points.size() > UINT16_MAX)
@@ -132,6 +144,7 @@ uint64_t number_stops(Program& program, Function& function, std::vector<abi::Sto
 void place_stops(Program& program, Backend& backend) {
   for (Function* function : program.functions()) {
     add_explicit_stops(*function, program.is_amd());
+    if (program.options.lockstep) keep_lanes_in_step(*function);
     removeUnreachableBlocks(*function);
     backend.run(*function, "loop-simplify");
   }

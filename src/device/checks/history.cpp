@@ -27,6 +27,10 @@ constexpr uint8_t rivals_of(AccessKind kind, bool same_block) {
   return (bit(kind) & kDeviceAtomics) != 0 ? conflicting & ~kDeviceAtomics : conflicting;
 }
 
+bool precedes(const BlockOrder& order, Stamp stamp, AccessKind kind, uint32_t thread) {
+  return is_write(kind) ? order.precedes(stamp, thread) : order.read_precedes(stamp, thread);
+}
+
 }  // namespace
 
 std::optional<History::Node> History::head_of(const BlockOrder& order, const abi::Block& block,
@@ -67,7 +71,7 @@ void History::append(const BlockOrder& order, const abi::Block& block, abi::Cell
     node.full_in_interval = own_interval ? head->full_in_interval : 0;
 
     const bool same_kind = head->kind == access.kind;
-    if (same_kind && order.precedes(head->stamp, thread)) {
+    if (same_kind && precedes(order, head->stamp, head->kind, thread)) {
       node.next = head->next;
     } else if (nodes_.size() < kMaxNodes) {
       if ((cell.read & abi::kList) == 0) nodes_.push_back(*head);
@@ -131,12 +135,12 @@ std::optional<PastAccess> History::record(const BlockOrder& order, const abi::Bl
     if (!is_write(access.kind) && excused) rivals &= ~bit(AccessKind::kWrite);
     if ((node->kinds & rivals) == 0) break;
     if ((bit(node->kind) & rivals) == 0) continue;
-    const bool precedes = order.precedes(node->stamp, thread);
+    const bool ordered = precedes(order, node->stamp, node->kind, thread);
     if (node->kind == AccessKind::kWrite && !is_write(access.kind)) {
       // A full list has left out some of the writers, and this thread may be one.
-      excused = precedes ||
+      excused = ordered ||
                 ((head->full_in_launch | head->full_in_interval) & bit(AccessKind::kWrite)) != 0;
-    } else if (!precedes &&
+    } else if (!ordered &&
                (bit(node->kind) & rivals_of(access.kind, order.is_own_block(node->stamp))) != 0) {
       race = {node->stamp, node->kind};
     }

@@ -77,6 +77,8 @@ void BlockOrder::begin_block(uint64_t index, uint32_t threads) {
   if (timeline_.now_ < block_.now) {
     warp_synced_ = {};
     lane_synced_.clear();
+    warp_met_ = {};
+    lanes_met_.clear();
   }
   index_ = index;
   begin_turn();
@@ -120,6 +122,17 @@ void BlockOrder::sync_lanes(uint32_t warp, uint64_t lanes, bool whole) {
   Knowledge joined;
   for (const uint32_t lane : Lanes(lanes)) joined.join(threads_[first + lane]);
   for (const uint32_t lane : Lanes(lanes)) threads_[first + lane] = joined;
+}
+
+void BlockOrder::meet_lanes(uint32_t warp, uint64_t lanes, bool whole) {
+  block_.now = timeline_.advance();
+  if (whole) {
+    warp_met_[warp] = block_.now;
+    return;
+  }
+  lanes_met_.resize(abi::kMaxBlockThreads);
+  for (const uint32_t lane : Lanes(lanes))
+    lanes_met_[warp * timeline_.lanes() + lane] = {block_.now, lanes};
 }
 
 void BlockOrder::fence(uint32_t thread, bool block_scope) {
@@ -172,6 +185,18 @@ bool BlockOrder::is_own_block(Stamp stamp) const {
   if (epoch >= block_.turn_start) return true;
   return epoch >= std::max(block_start_, block_.launch_start + abi::kEpoch) &&
          timeline_.block_of(stamp) == index_;
+}
+
+bool BlockOrder::read_precedes(Stamp stamp, uint32_t thread) const {
+  const uint32_t other = thread_of(stamp);
+  if ((other ^ thread) < timeline_.lanes() && is_own_block(stamp)) {
+    const Stamp epoch = epoch_of(stamp);
+    if (epoch < warp_met_[thread >> std::countr_zero(timeline_.lanes())]) return true;
+    if (!lanes_met_.empty() && epoch < lanes_met_[thread].first &&
+        (lanes_met_[thread].second >> other % 32 & 1) != 0)
+      return true;
+  }
+  return precedes(stamp, thread);
 }
 
 bool BlockOrder::precedes(Stamp stamp, uint32_t thread) const {

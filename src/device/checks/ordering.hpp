@@ -70,12 +70,17 @@ class BlockOrder {
   void barrier();
   // Orders the `lanes` of a warp. With `whole`, that is all of them, the finished ones too.
   void sync_lanes(uint32_t warp, uint64_t lanes, bool whole);
+  // The `lanes` have exchanged values. That orders their earlier reads and nothing else: a read
+  // cannot see a write that waits for its result, and libraries reuse memory on that ground.
+  void meet_lanes(uint32_t warp, uint64_t lanes, bool whole);
   void fence(uint32_t thread, bool block_scope);
   void write_flag(uint32_t thread, uint64_t address, bool shared);
   void read_flag(uint32_t thread, uint64_t address);
 
   // Whether the access that left `stamp` happens before what `thread` does next.
   bool precedes(abi::Stamp stamp, uint32_t thread) const;
+  // The same for a stamp that a read left.
+  bool read_precedes(abi::Stamp stamp, uint32_t thread) const;
   bool is_own_block(abi::Stamp stamp) const;
   abi::Stamp block_start() const { return block_start_; }
   const Timeline& timeline() const { return timeline_; }
@@ -101,6 +106,8 @@ class BlockOrder {
   // Those left by an earlier block are older than any access of this one, so they may stay.
   std::array<abi::Stamp, abi::kMaxWarps> warp_synced_{};
   std::vector<std::array<abi::Stamp, 32>> lane_synced_;
+  std::array<abi::Stamp, abi::kMaxWarps> warp_met_{};
+  std::vector<std::pair<abi::Stamp, uint64_t>> lanes_met_;  // Each thread's last partial meeting.
   Knowledge common_;
   std::vector<Knowledge> threads_;
   bool threads_know_more_ = false;

@@ -38,14 +38,14 @@ uint64_t Sampler::next() {
   return block;
 }
 
-// The first block pays for pages that the others share, so the cheaper of two stands for the rest.
-bool Sampler::is_over_budget(const Cost& last) const {
+// The first block is no measure of the rest: it pays for the pages that all share, and runs its
+// loops for a while before it skips any trips.
+bool Sampler::is_over_budget() const {
   const Cost spent = spent_by(launch_);
   if (spent.exceeds(launch_.budget)) return true;
-  if (!spent.exceeds(launch_.budget / kTrialShare)) return false;
-  const uint64_t left = launch_.blocks - started_;
-  Cost rest = Cost{std::min(last.steps, cost_before_.steps), spent.memory / started_} * left;
-  rest.memory = started_ == 1 ? 0 : std::min(rest.memory, memory_within_reach(launch_));
+  if (started_ == 1 || !spent.exceeds(launch_.budget / kTrialShare)) return false;
+  Cost rest = (spent - first_block_) / (started_ - 1) * (launch_.blocks - started_);
+  rest.memory = std::min(rest.memory, memory_within_reach(launch_));
   return (spent + rest).exceeds(launch_.budget);
 }
 
@@ -57,9 +57,8 @@ void Sampler::note_turn(const Block& block) {
       queue_.clear();
     return;
   }
-  const Cost last = spent_by(block);
-  if (started_ < launch_.blocks && is_over_budget(last)) choose_sample();
-  cost_before_ = last;
+  if (started_ == 1) first_block_ = spent_by(launch_);
+  if (started_ < launch_.blocks && is_over_budget()) choose_sample();
 }
 
 void Sampler::add(uint64_t block, bool urgent) {

@@ -21,14 +21,14 @@ class Sampler {
 
  private:
   uint64_t block_at(uint64_t position) const;
-  bool is_over_budget(const Cost& last) const;
+  bool is_over_budget() const;
   void add(uint64_t block, bool urgent = false);
   void choose_sample();
   void aim_at_crossings(const Block& last);
 
   Launch& launch_;
   uint64_t started_ = 0;
-  Cost cost_before_{};
+  Cost first_block_{};
   bool sampling_ = false;
   Cost spent_before_sample_{};
   std::deque<uint64_t> queue_;

@@ -34,6 +34,7 @@ struct Cost {
 
   bool exceeds(const Cost& limit) const { return steps > limit.steps || memory > limit.memory; }
   Cost operator+(const Cost& other) const { return {steps + other.steps, memory + other.memory}; }
+  Cost operator-(const Cost& other) const { return {steps - other.steps, memory - other.memory}; }
   Cost operator/(uint64_t parts) const { return {steps / parts, memory / parts}; }
   // Saturates, with room left for sums.
   Cost operator*(uint64_t count) const {

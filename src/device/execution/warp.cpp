@@ -10,6 +10,7 @@
 #include "device/execution/budget.hpp"
 #include "device/execution/lanes.hpp"
 #include "device/execution/unknown.hpp"
+#include "device/options.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -90,6 +91,8 @@ void release(Block& block, uint32_t warp, StopKind kind, uint64_t lanes) {
   } else if (kind == StopKind::kSyncLanes) {
     const uint32_t mask = block.offered_mask[warp * block.lanes() + std::countr_zero(lanes)];
     block.order.sync_lanes(warp, lanes, mask == ~uint32_t{0});
+  } else if (kind == StopKind::kExchangeMasked && !options().strict) {
+    block.order.meet_lanes(warp, lanes, lanes == live_lanes(block, warp));
   }
   run_lanes(block, warp, lanes);
 }

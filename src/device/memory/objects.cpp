@@ -38,8 +38,11 @@ std::string describe(const Object& object) {
   if (abi::slot_of(object.start) == abi::kDynamicSharedSlot) return size + "dynamic shared memory";
   std::string text = size + kKindNames[static_cast<size_t>(object.kind)];
   if (object.name.empty()) return text;
-  return text + " \"" +
-         (object.kind < ObjectKind::kVariable ? object.name : demangle(object.name)) + '"';
+  if (object.kind < ObjectKind::kVariable) return text + " \"" + object.name + '"';
+  // A variable inside a function is named after that function's whole signature.
+  const std::string name = demangle(object.name);
+  const size_t inside = name.rfind(")::");
+  return text + " \"" + (inside == std::string::npos ? name : name.substr(inside + 3)) + '"';
 }
 
 std::vector<Note> locate(const Object& object, uint64_t address, uint64_t bytes) {
@@ -49,7 +52,9 @@ std::vector<Note> locate(const Object& object, uint64_t address, uint64_t bytes)
       hex(address) + " is at offset " + std::to_string(offset) + " of " + describe(object);
   if (offset < 0) {
     text += ", before its start";
-  } else if (offset >= size) {
+  } else if (offset == size) {
+    text += ", just past its end";
+  } else if (offset > size) {
     text += ", " + std::to_string(offset - size) + " bytes after its end";
   } else if (!object.contains(address, bytes)) {
     text +=

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs each program of a binary with its fault and with its cure. usage: check.sh BINARY [NAME]
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+binary=$(realpath "$1")
+# shellcheck source=../expect.sh
+source "$here/../expect.sh"
+
+count=0
+while read -r name finding options; do
+  [[ $name == "${2:-$name}" ]] || continue
+  export WARPFUZZ_OPTIONS=$options
+  succeed "$binary" "$name" fixed
+  count=$((count + 1))
+  [[ $finding != clean ]] || continue
+  expect 1 "^SUMMARY: WarpSanitizer: $finding " "$binary" "$name"
+  while IFS=: read -r file line _; do
+    grep -qE "/${file##*/}:$line\b" <<<"$output" || fail "$name does not name $file:$line"$'\n'"$output"
+  done < <(grep -nE "// at:( \w+)* $name\b" "$here"/*.hpp)
+done < <("$binary")
+((count > 0)) || fail "no program ran"
+echo "$count programs passed"

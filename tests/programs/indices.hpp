@@ -1,0 +1,113 @@
+// Indices that wrap or are narrowed, and the wraps that are meant.
+#pragma once
+
+#include "harness.hpp"
+
+namespace indices {
+
+constexpr size_t k2To31 = size_t{1} << 31;
+constexpr size_t k2To32 = size_t{1} << 32;
+
+template <class Index>
+__global__ void mark(char* out, Index row, Index width) {
+  const Index offset = row * width;  // at: signed_product unsigned_product
+  out[offset + 1] = 1;               // at: signed_product unsigned_product
+}
+
+PROGRAM(signed_product, "index-overflow", "") {
+  char* out = allocate<char>(k2To32);
+  mark<int><<<1, 1>>>(out, fixed ? 32767 : 32768, 65536);
+  return read(out + k2To31 - 65535) == 1;
+}
+
+PROGRAM(unsigned_product, "index-overflow", "") {
+  char* out = allocate<char>(2 * k2To32);
+  mark<unsigned><<<1, 1>>>(out, fixed ? 65535 : 65536, 65536);
+  return read(out + k2To32 - 65535) == 1;
+}
+
+__global__ void mark_narrowed(char* out, const long long* offsets) {
+  const unsigned offset = *offsets;  // at: narrowed
+  out[offset] = 1;                   // at: narrowed
+}
+
+PROGRAM(narrowed, "index-overflow", "") {
+  const long long offset = static_cast<long long>(k2To32) + (fixed ? -1 : 0);
+  long long* offsets = allocate<long long>(1);
+  (void)GPU(Memcpy)(offsets, &offset, sizeof offset, GPU(MemcpyHostToDevice));
+  mark_narrowed<<<1, 1>>>(allocate<char>(2 * k2To32), offsets);
+  return true;
+}
+
+__global__ void clear_row(char* out, unsigned row, unsigned width, int count) {
+  char* next = out + row * width;               // at: carried_pointer
+  for (int i = 0; i < count; ++i) *next++ = 0;  // at: carried_pointer
+}
+
+PROGRAM(carried_pointer, "index-overflow", "") {
+  clear_row<<<1, 1>>>(allocate<char>(2 * k2To32), fixed ? 3 : 4, 1U << 30, 5);
+  return true;
+}
+
+__global__ void mark_every(char* out, unsigned stride, int count) {
+  unsigned offset = 0;
+  for (int i = 0; i < count; ++i) {
+    out[offset] = 1;   // at: running_offset
+    offset += stride;  // at: running_offset
+  }
+}
+
+PROGRAM(running_offset, "index-overflow", "") {
+  mark_every<<<1, 1>>>(allocate<char>(2 * k2To32), 1'000'000'000, fixed ? 5 : 6);
+  return true;
+}
+
+__global__ void mark_after_barrier(char* out, int row, int width, int columns) {
+  const int element = row * width + threadIdx.x;  // at: divided
+  __syncthreads();
+  out[element / columns] = 1;  // at: divided
+}
+
+PROGRAM(divided, "index-overflow", "") {
+  mark_after_barrier<<<1, 1>>>(allocate<char>(k2To32) + k2To31, fixed ? 1 : 2, 1 << 30, 1000);
+  return true;
+}
+
+__global__ void wrap_on_purpose(int* out, unsigned seed, unsigned size, int back,
+                                const unsigned long long* pair) {
+  const unsigned hash = (seed + threadIdx.x) * 1103515245U + 12345U;
+  atomicAdd(&out[hash % size], 1);
+  atomicAdd(&out[hash & 7], 1);
+  atomicAdd(&out[hash >> 29], 1);
+  atomicAdd(&out[hash / (0xffffffffU / size + 1)], 1);
+  atomicAdd(&out[(threadIdx.x - 5) + size - 3], 1);
+  atomicAdd(&out[size + back], 1);
+  atomicAdd(&out[static_cast<unsigned>(*pair)], 1);
+  int before = threadIdx.x - 1;
+  if (before < 0) before += static_cast<int>(size);
+  atomicAdd(&out[before], 1);
+}
+
+PROGRAM(meant_wraps, "clean", "") {
+  const unsigned long long pair = 77ULL << 32 | 2;
+  auto* pairs = allocate<unsigned long long>(1);
+  (void)GPU(Memcpy)(pairs, &pair, sizeof pair, GPU(MemcpyHostToDevice));
+  int* out = zeros<int>(8);
+  wrap_on_purpose<<<1, 4>>>(out, 1000, 8, -1, pairs);
+  int sum = 0;
+  for (int i = 0; i < 8; ++i) sum += read(out + i);
+  return sum == 32;
+}
+
+// Above 2^31 an unsigned index is right, though it would be negative as an int.
+__global__ void mark_before(char* out, unsigned end, unsigned count) {
+  for (unsigned i = end - count; i != end; ++i) out[i - 2] = 1;
+}
+
+PROGRAM(large_unsigned, "clean", "") {
+  char* out = allocate<char>(k2To32);
+  mark_before<<<1, 1>>>(out, k2To31 + 5, 10);
+  return read(out + k2To31 + 2) == 1 && read(out + k2To31 - 7) == 1;
+}
+
+}  // namespace indices

@@ -1,0 +1,58 @@
+// Uses of unwritten values, and the moves of them that are harmless.
+#pragma once
+
+#include "harness.hpp"
+
+namespace unwritten {
+
+__global__ void scale(const float* in, float* out) {
+  const float value = in[threadIdx.x];  // at: computed_and_stored
+  out[threadIdx.x] = 2 * value;         // at: computed_and_stored
+}
+
+PROGRAM(computed_and_stored, "uninitialized-read", "") {
+  float* in = allocate<float>(8);
+  (void)GPU(Memset)(in, 0, (fixed ? 8 : 7) * sizeof(float));
+  scale<<<1, 8>>>(in, allocate<float>(8));
+  return true;
+}
+
+__global__ void gather(const int* in, int* out, int written) {
+  __shared__ int index[4];
+  if (static_cast<int>(threadIdx.x) < written) index[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = in[index[threadIdx.x]];  // at: forms_address
+}
+
+PROGRAM(forms_address, "uninitialized-read", "") {
+  int* out = allocate<int>(4);
+  gather<<<1, 4>>>(counting<int>(4), out, fixed ? 4 : 3);
+  return read(out + 3) == 3;
+}
+
+__global__ void choose(int* out, int mode) {
+  int limits[2];
+  limits[mode] = 5;
+  if (limits[1] > 3) *out = 1;  // at: decides_branch
+}
+
+PROGRAM(decides_branch, "uninitialized-read", "") {
+  int* out = zeros<int>(1);
+  choose<<<1, 1>>>(out, fixed ? 1 : 0);
+  return read(out) == 1;
+}
+
+// A written flag shares its word with an unwritten value, through a shuffle and through memory.
+__global__ void pack(const unsigned short* values, unsigned* words, int* out) {
+  const unsigned word = 1U | static_cast<unsigned>(values[threadIdx.x]) << 16;
+  words[threadIdx.x] = shuffle_xor(static_cast<int>(word), 1);
+  if ((words[threadIdx.x] & 0xffff) == 1) atomicAdd(out, 1);
+}
+
+PROGRAM(packed_with_a_flag, "clean", "") {
+  int* out = zeros<int>(1);
+  pack<<<1, 32>>>(allocate<unsigned short>(32), allocate<unsigned>(32), out);
+  return read(out) == 32;
+}
+
+}  // namespace unwritten

@@ -1,5 +1,5 @@
 # The warpfuzz command: it builds a program of properties, runs it, and gathers its results.
-warpfuzz_sources(sources .)
+warpfuzz_sources(sources . init)
 add_executable(warpfuzz ${sources})
 target_link_libraries(warpfuzz PRIVATE warpfuzz_engine)
 target_compile_definitions(warpfuzz PRIVATE

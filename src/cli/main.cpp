@@ -8,6 +8,7 @@
 
 #include "cli/builder.hpp"
 #include "cli/coverage.hpp"
+#include "cli/init/init.hpp"
 #include "cli/sources.hpp"
 #include "engine/cases/case_file.hpp"
 #include "engine/commands/results.hpp"
@@ -40,8 +41,10 @@ std::vector<Step> plan(const Settings& settings) {
     for (const CaseFile& file : read_cases_at(path)) here[file.arch].push_back(file.path);
     // A folder goes as a whole, so that the program may skip the cases of other programs in it.
     for (const auto& [arch, files] : here) {
-      Words& paths =
-          by_arch[follows_cases && !arch.empty() && suits_sources(settings, arch) ? arch : ""];
+      const bool needs_own_build = follows_cases && !arch.empty() && !is_built_program(settings) &&
+                                   suits_sources(settings, arch) &&
+                                   !is_default_target(settings, arch);
+      Words& paths = by_arch[needs_own_build ? arch : ""];
       if (paths.empty() || paths.back() != path) paths.push_back(path);
     }
   }
@@ -182,6 +185,10 @@ int run_command(const std::string& invoked_as, const Words& words) {
   Settings settings = parse_settings(words);
   if (settings.help) return say(help_text(settings.command)), kExitClean;
   if (settings.verbose) echo_commands();
+  if (settings.command == Command::kInit) {
+    settings.ci ? write_ci_files(settings) : write_draft(invoked_as, settings);
+    return kExitClean;
+  }
   return Session(invoked_as, std::move(settings)).run();
 }
 

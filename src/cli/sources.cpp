@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "abi/targets.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
 #include "engine/support/text.hpp"
@@ -101,6 +102,22 @@ bool suits_sources(const Settings& settings, const std::string& arch) {
       return false;
   }
   return true;
+}
+
+bool is_default_target(const Settings& settings, const std::string& arch) {
+  bool has_cuda = false;
+  for (size_t i = 0; i < settings.files.size(); ++i) {
+    const std::string& file = settings.files[i];
+    if (is_link_input(file)) continue;
+    const std::string language = language_to_build(settings, i);
+    const bool is_cuda = language.empty() ? file.ends_with(".cu") && vendor_of(file) != "hip"
+                                          : language.starts_with("cu");
+    // Such a source is GPU code only because a target was named.
+    if (language.empty() && !is_cuda && vendor_of(file) != "hip" && has_device_code(file))
+      return false;
+    has_cuda |= is_cuda;
+  }
+  return arch == (has_cuda ? abi::kDefaultCudaTarget : abi::kDefaultHipTarget);
 }
 
 bool is_included_elsewhere(const Settings& settings, size_t index) {

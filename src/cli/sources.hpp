@@ -13,6 +13,8 @@ bool is_link_input(const std::string& path);
 bool is_built_program(const engine::Settings& settings);
 // Whether the sources can be built for this target, as far as their names and -x tell.
 bool suits_sources(const engine::Settings& settings, const std::string& arch);
+// Whether that is the target which they get if none is named.
+bool is_default_target(const engine::Settings& settings, const std::string& arch);
 
 // A file of properties may include the source that it tests, to reach its static functions and
 // kernels. That source is then not built again, and lends its language.

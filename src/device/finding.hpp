@@ -39,6 +39,9 @@ enum class FindingKind : uint8_t {
 };
 inline constexpr unsigned kFindingKindCount = static_cast<unsigned>(FindingKind::kHostCrash) + 1;
 
+// For sets of kinds.
+constexpr uint32_t bit_of(FindingKind kind) { return 1U << static_cast<unsigned>(kind); }
+
 // The name in reports, options and suppressions, such as "shared-race".
 std::string_view name_of(FindingKind kind);
 std::optional<FindingKind> finding_kind_named(std::string_view name);

@@ -25,7 +25,7 @@ finds() {
   shift 5
   expect 1 "^SUMMARY: WarpSanitizer: $kind .*/$(place_of "$sample" "$property")[: ]" \
     warpfuzz "$command" "$sample" --property "$property" --seed 1 --max-findings 1 "$@"
-  saved=$(sed -n 's/^Case file: //p' <<<"$output")
+  saved=$(sed -n 's/^Case file: //p' <<<"$output" | tail -n 1)
   holds "$saved" "^$draw\$"
 }
 

@@ -15,6 +15,12 @@ expect 1 'WarpSanitizer: shared-buffer-overflow' warpfuzz replay "$KERNELS" --ca
 expect 0 'passed' check unlocks --cases 1000
 finds fuzz "$KERNELS" unlocks device-buffer-overflow 'c = -123456789012345' --cases 20000
 
+# Every case has a race. The overflow behind it is found too, and its case replays.
+finds fuzz "$KERNELS" hides device-buffer-overflow 'count = 41' --max-findings 2 --findings behind
+holds "$saved" '^ignore = \["shared-race"\]'
+expect 1 'WarpSanitizer: device-buffer-overflow' warpfuzz replay "$KERNELS" --case "$saved"
+never_says 'building'
+
 expect 1 'the result under schedule [0-9] differs' check tickets_ignore_the_schedule
 holds findings/tickets* '^blocks = 2$'
 expect 1 'with 64 lanes differs from that with 32: element 0 is 64, not 32' \

@@ -68,7 +68,7 @@ std::optional<std::string> apply(std::string_view key, std::string_view value, O
   if (const auto kind = finding_kind_named(kind_name)) {
     bool enabled = false;
     expected = assign(value, enabled);
-    const uint32_t bit = 1U << static_cast<unsigned>(*kind);
+    const uint32_t bit = bit_of(*kind);
     result.disabled_checks = (result.disabled_checks & ~bit) | (enabled ? 0 : bit);
   } else {
     const auto* option = std::ranges::find(kOptions, key, &Option::name);

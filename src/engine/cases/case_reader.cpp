@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "abi/targets.hpp"
+#include "device/finding.hpp"
 #include "engine/cases/case_file.hpp"
 #include "engine/cases/numbers.hpp"
 #include "engine/support/error.hpp"
@@ -108,6 +109,18 @@ class Reader {
     return node.as_string()->get();
   }
 
+  void read_ignored_kinds(const toml::node& node) {
+    if (!node.is_array()) fail(node, "\"ignore\" must be an array, such as [\"shared-race\"]");
+    uint64_t kinds = 0;
+    for (const toml::node& each : *node.as_array()) {
+      const std::string name = string_of("ignore", each);
+      const auto kind = device::finding_kind_named(name);
+      if (!kind) fail(each, in_quotes(name) + " is not a kind of finding");
+      kinds |= device::bit_of(*kind);
+    }
+    result_.choices.push_back({.key = ignored_kinds_key(), .kind = Kind::kGroup, .value = kinds});
+  }
+
   void read_setting(std::string_view key, const toml::node& node) {
     if (key == "property") {
       result_.property = string_of(key, node);
@@ -124,10 +137,12 @@ class Reader {
     } else if (key == "draws") {
       if (!node.is_table()) fail(node, "\"draws\" must be a table: write [draws]");
       add_members(*node.as_table(), 0);
+    } else if (key == "ignore") {
+      read_ignored_kinds(node);
     } else if (key != "version" && key != "schedule") {
       fail(node, in_quotes(key) +
                      " is not a key of a case file\n  its keys are: version, property, "
-                     "arch, schedule; draws go under [draws]");
+                     "arch, schedule, ignore; draws go under [draws]");
     }
   }
 

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <unordered_map>
 
+#include "device/finding.hpp"
 #include "engine/cases/case_file.hpp"
 #include "engine/cases/numbers.hpp"
 #include "engine/support/text.hpp"
@@ -35,7 +36,7 @@ std::vector<std::string> format_members(ChoiceSpan choices, const std::vector<si
   for (const size_t member : members) {
     const Key key = choices[member].key;
     const std::vector<size_t>& all = occurrences[key];
-    if (member != all.front() || key == schedule_key()) continue;
+    if (member != all.front() || key == schedule_key() || key == ignored_kinds_key()) continue;
     const std::string name(name_of(key));
     const auto is_scalar = [&](size_t i) { return choices[i].is_scalar(); };
     if (all.size() > 1 && !name.empty() && std::ranges::all_of(all, is_scalar)) {
@@ -69,6 +70,15 @@ std::string format_choice(ChoiceSpan choices, size_t index) {
          (children.empty() ? "" : ", first = " + format_array(choices, children, 0)) + " }";
 }
 
+std::string format_kinds(uint64_t kinds) {
+  std::vector<std::string> names;
+  for (unsigned kind = 0; kind < device::kFindingKindCount; ++kind) {
+    if ((kinds >> kind & 1) == 0) continue;
+    names.push_back(in_quotes(device::name_of(static_cast<device::FindingKind>(kind))));
+  }
+  return joined(names, ", ");
+}
+
 }  // namespace
 
 std::string format_draws(ChoiceSpan choices) {
@@ -85,6 +95,10 @@ std::string format_case(std::string_view property, std::string_view arch, Choice
   text += "property = " + in_quotes(property) + "\narch = " + in_quotes(arch) + "\n";
   if (!choices.empty() && choices[0].key == schedule_key() && choices[0].value != 0) {
     text += "schedule = " + format_value(Type::kUnsigned, choices[0].value) + "\n";
+  }
+  const auto ignored = std::ranges::find(choices, ignored_kinds_key(), &Choice::key);
+  if (ignored != choices.end()) {
+    text += "ignore = [" + format_kinds(ignored->value) + "]  # Other findings that come first.\n";
   }
   return text + "\n[draws]\n" + format_draws(choices);
 }

@@ -37,6 +37,8 @@ void on_new_name(void (*listener)(std::string_view)) { name_listener = listener;
 
 Key schedule_key() { return static_cast<Key>(hash_of(kScheduleName)); }
 
+Key ignored_kinds_key() { return static_cast<Key>(hash_of("\x01ignore")); }
+
 size_t end_of(ChoiceSpan choices, size_t index) {
   size_t end = index + 1;
   while (end < choices.size() && choices[end].depth > choices[index].depth) ++end;

@@ -30,6 +30,9 @@ void on_new_name(void (*listener)(std::string_view name));
 // draw.
 inline constexpr std::string_view kScheduleName = "\x01schedule";
 Key schedule_key();
+// A case whose finding lies behind others turns their checks off. That is an empty group, which
+// nothing mutates or shrinks, whose value has a bit for each kind of finding.
+Key ignored_kinds_key();
 
 enum class Kind : uint8_t {
   kNumber,

@@ -69,6 +69,9 @@ class Chooser {
   void report_unused() const;
 
   uint64_t schedule(uint64_t fixed);
+  // The first returns those that are given. The second records more, at the end of the case.
+  uint32_t ignored_kinds();
+  void ignore_kinds(uint32_t kinds);
   uint64_t number(std::string_view name, const Range& range);
   size_t listed(std::string_view name, Type type, std::span<const uint64_t> values);
   size_t named(std::string_view name, std::span<const Text> names);

@@ -59,6 +59,22 @@ uint64_t Chooser::schedule(uint64_t fixed) {
   return seed;
 }
 
+uint32_t Chooser::ignored_kinds() {
+  const Choice* given = take(ignored_kinds_key());
+  const auto kinds = static_cast<uint32_t>(given != nullptr ? given->value : 0);
+  if (kinds != 0) ignore_kinds(kinds);
+  return kinds;
+}
+
+void Chooser::ignore_kinds(uint32_t kinds) {
+  for (Choice& choice : std::span(record_.choices, record_.size)) {
+    if (choice.key == ignored_kinds_key()) return void(choice.value |= kinds);
+  }
+  if (record_.size == kMaxChoices) return;
+  record_.choices[record_.size++] = {
+      .key = ignored_kinds_key(), .kind = Kind::kGroup, .value = kinds};
+}
+
 uint64_t Chooser::number(std::string_view name, const Range& range) {
   const Key key = intern(name);
   require_values(key, range);

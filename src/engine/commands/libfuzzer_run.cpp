@@ -73,7 +73,9 @@ LibFuzzerRun::LibFuzzerRun(const Trial& trial)
 
 void LibFuzzerRun::add_seed(ChoiceSpan choices) {
   const std::string path = inputs_ + "/seed-" + std::to_string(seen_.size());
-  write_file(path, pack_case(trial_.property.key, 0, choices));
+  Choices checked(choices.begin(), choices.end());
+  std::erase_if(checked, [](const Choice& each) { return each.key == ignored_kinds_key(); });
+  write_file(path, pack_case(trial_.property.key, 0, checked));
   seen_.insert(path);
 }
 

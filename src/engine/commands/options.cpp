@@ -97,6 +97,7 @@ void turn_on(Settings& settings, const Given& /*given*/) {
 }
 
 constexpr unsigned kAll = ~0U;
+constexpr unsigned kRuns = ~bit_of(kInit);
 constexpr unsigned kSearches = bit_of(kCheck) | bit_of(kFuzz);
 constexpr unsigned kReports = kSearches | bit_of(kReplay) | bit_of(kShrink) | bit_of(kCover);
 
@@ -109,26 +110,29 @@ constexpr CommandRow kCommands[] = {
     {kCover, "cover", "report the host and device lines that the corpus reaches"},
     {kCorpus, "corpus", "merge cases into the corpus, and drop those that add no coverage"},
     {kSuppress, "suppress", "add the saved findings to a suppressions file, as a baseline"},
+    {kInit, "init", "draft properties for the functions of a source, or write the files for CI"},
     {kList, "list", "print the names of the properties"},
 };
 
 constexpr OptionRow kOptions[] = {
-    {"--property", "NAME", kRun, kAll, append<&Settings::properties>, "run only this property; may be repeated"},
-    {"--case", "PATH", kOwn, kAll & ~kSearches & ~bit_of(kList), append<&Settings::case_paths>, "a case file or a folder of them; may be repeated"},
-    {"--seed", "N", kRun, kAll, [](Settings& s, const Given& g) { s.seed = number(g, 0); }, "the seed of the search (default: random)"},
-    {"--corpus", "DIR", kRun, kAll, text<&Settings::corpus>, "holds a folder of cases for each property (default: corpus)"},
-    {"--findings", "DIR", kRun, kAll, text<&Settings::findings>, "gets one shrunk case for each finding (default: findings)"},
+    {"--property", "NAME", kRun, kRuns, append<&Settings::properties>, "run only this property; may be repeated"},
+    {"--case", "PATH", kOwn, kRuns & ~kSearches & ~bit_of(kList), append<&Settings::case_paths>, "a case file or a folder of them; may be repeated"},
+    {"--seed", "N", kRun, kRuns, [](Settings& s, const Given& g) { s.seed = number(g, 0); }, "the seed of the search (default: random)"},
+    {"--corpus", "DIR", kRun, kRuns, text<&Settings::corpus>, "holds a folder of cases for each property (default: corpus)"},
+    {"--findings", "DIR", kRun, kRuns, text<&Settings::findings>, "gets one shrunk case for each finding (default: findings)"},
     {"--time", "TIME", kRun, bit_of(kFuzz), [](Settings& s, const Given& g) { s.time = seconds(g, false); }, "how long to fuzz, shared among the properties (default: 60s)"},
     {"--cases", "N", kRun, kSearches | bit_of(kCover), [](Settings& s, const Given& g) { s.cases = number(g, 0, INT32_MAX); }, "how many new cases each property gets"},
     {"--jobs -j", "N", kOwn, kSearches, [](Settings& s, const Given& g) { s.jobs = number(g, 1, 1024); }, "how many cores to use (default: 1)"},
     {"--max-findings", "N", kRun, kSearches, [](Settings& s, const Given& g) { s.max_findings = number(g, 1); }, "leave a property after this many findings"},
-    {"--timeout", "TIME", kRun, kAll, [](Settings& s, const Given& g) { s.timeout = seconds(g); }, "a small case that takes longer is a hang; 0 is never (default: 25s)"},
+    {"--timeout", "TIME", kRun, kRuns, [](Settings& s, const Given& g) { s.timeout = seconds(g); }, "a small case that takes longer is a hang; 0 is never (default: 25s)"},
     {"--shrink-time", "TIME", kRun, kSearches | bit_of(kShrink), [](Settings& s, const Given& g) { s.shrink_time = seconds(g); }, "the most to spend on shrinking one finding (default: 20s)"},
-    {"--suppressions", "FILE", kRun, kAll, text<&Settings::suppressions>, "findings to ignore"},
+    {"--suppressions", "FILE", kRun, kRuns, text<&Settings::suppressions>, "findings to ignore"},
     {"--full", "", kRun, bit_of(kReplay), turn_on<&Settings::full>, "run every block of a large launch, not a sample"},
     {"--device", "", kRun, bit_of(kReplay) | bit_of(kCheck), [](Settings&, const Given&) { throw UsageError("unsupported: --device; this version runs cases on the virtual GPU only"); }, ""},
     {"--stats", "", kRun, kSearches, turn_on<&Settings::stats>, "show the sizes of the extents that were tried"},
-    {"--output -o", "FILE", kRun, bit_of(kShrink) | bit_of(kSuppress), text<&Settings::output>, "the file to write"},
+    {"--output -o", "FILE", kRun, bit_of(kShrink) | bit_of(kSuppress) | bit_of(kInit), text<&Settings::output>, "the file to write"},
+    {"--function", "NAME", kOwn, bit_of(kInit), append<&Settings::functions>, "draft only this function or kernel; may be repeated"},
+    {"--ci", "", kOwn, bit_of(kInit), turn_on<&Settings::ci>, "write GitHub workflows and ClusterFuzzLite files that test FILES"},
     {"--json", "FILE", kOwn, kReports, text<&Settings::json>, "write the results as JSON"},
     {"--junit", "FILE", kOwn, kReports, text<&Settings::junit>, "write the results as JUnit XML"},
     {"--sarif", "FILE", kOwn, kReports, text<&Settings::sarif>, "write the findings as SARIF"},

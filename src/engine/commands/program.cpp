@@ -137,6 +137,7 @@ void run_trial(Trial& trial, const std::vector<CaseFile>& cases, double fuzz_sec
     case Command::kCover: return cover(trial, cases);
     case Command::kCorpus: return prune_corpus(trial, cases);
     case Command::kSuppress: return suppress(trial, cases);
+    case Command::kInit: throw UsageError("run it as: warpfuzz init FILE");
     case Command::kList: return say(trial.property.name + "\n");
   }
 }

@@ -21,7 +21,8 @@ std::vector<Choice> probe_draws(const Trial& trial, const Choices& recorded) {
       const auto same = [&](const Choice& each) {
         return each.key == choice.key && each.depth == choice.depth;
       };
-      if (choice.key != schedule_key() && std::ranges::none_of(draws, same))
+      if (choice.key != schedule_key() && choice.key != ignored_kinds_key() &&
+          std::ranges::none_of(draws, same))
         draws.push_back(choice);
     }
   };

@@ -75,6 +75,11 @@ std::string health_of(const PropertyResult& result) {
             " of the cases were discarded; make later draws depend on earlier ones in place of "
             "assuming\n";
   }
+  if (tally.is_blocked()) {
+    text +=
+        "  warning: nearly every case met a finding, which may hide others; mend it, or pass "
+        "over it with `warpfuzz suppress`\n";
+  }
   if (tally.cases() >= kEnough && tally.leaking * 2 > tally[Ending::kAccepted] + 1) {
     text += "  warning: " + counted(tally.leaking, "case") + " left device memory allocated\n";
   }

@@ -10,7 +10,17 @@ namespace warpfuzz::engine {
 
 using Words = std::vector<std::string>;
 
-enum class Command : uint8_t { kCheck, kFuzz, kReplay, kShrink, kCover, kCorpus, kSuppress, kList };
+enum class Command : uint8_t {
+  kCheck,
+  kFuzz,
+  kReplay,
+  kShrink,
+  kCover,
+  kCorpus,
+  kSuppress,
+  kList,
+  kInit
+};
 
 // The first argument by which `warpfuzz` asks a fuzz binary for a command. A program that holds
 // this text takes commands.
@@ -50,6 +60,8 @@ struct Settings {
   bool stats = false;
 
   // What to write.
+  Words functions;
+  bool ci = false;
   std::string output;
   std::string json;
   std::string junit;

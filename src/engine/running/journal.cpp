@@ -54,8 +54,9 @@ bool Spending::can_afford(double extent_bits) const {
   constexpr std::array<double, kClasses> kShares{1, 0.15, 0.07, 0.03, 0.25};
   // Small cases come first, as they find most faults and give the measure for the others.
   constexpr double kHeadStart = 0.02;
+  constexpr uint64_t kHeadStartCases = 500;
   const size_t which = class_of(extent_bits);
-  if (which == 0) return true;
+  if (which == 0 || (cases[which] == 0 && cases[0] >= kHeadStartCases)) return true;
   const bool is_cheap =
       cases[which] > 0 && cases[0] > 0 && seconds[which] / cases[which] < 2 * seconds[0] / cases[0];
   const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);

@@ -36,6 +36,9 @@ struct Tally {
   uint64_t& operator[](Ending ending) { return endings[static_cast<size_t>(ending)]; }
   uint64_t operator[](Ending ending) const { return endings[static_cast<size_t>(ending)]; }
   uint64_t cases() const;
+  bool is_blocked() const {
+    return (*this)[Ending::kKnownFinding] > 10 * (*this)[Ending::kAccepted] + 10;
+  }
 };
 
 inline constexpr std::string_view kTimeoutMark = " (timeout)";

@@ -42,7 +42,8 @@ Runner::Runner(Journal& journal, RunnerOptions options)
       buffers_(gpu_),
       chooser_(journal.record, *this),
       keep_going_(device::options().keep_going),
-      fixed_schedule_(device::options().schedule) {}
+      fixed_schedule_(device::options().schedule),
+      disabled_checks_(device::options().disabled_checks) {}
 
 Runner& Runner::create(Journal& journal, RunnerOptions options) {
   the_runner = new Runner(journal, std::move(options));
@@ -79,6 +80,8 @@ Ending Runner::run(const Property& property, const Source& source) {
   journal_.mismatches.clear();
   chooser_.start(source);
   gpu_.set_schedule(chooser_.schedule(fixed_schedule_));
+  device::options().disabled_checks = disabled_checks_ | chooser_.ignored_kinds();
+  kinds_passed_over_ = 0;
   ++journal_.serial;
   journal_.running = true;
 

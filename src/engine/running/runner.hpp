@@ -17,7 +17,8 @@ namespace warpfuzz::engine {
 struct RunnerOptions {
   // A worker writes findings to its journal. A fuzz binary prints them and exits.
   bool is_worker = true;
-  // Identities that must not block the search: the case goes on, and nothing more of it counts.
+  // Identities that must not block the search: the case goes on, and what may follow from
+  // them does not count.
   const std::set<std::string>* known = nullptr;
   // Called before a worker exits of its own accord.
   std::function<void()> before_exit;
@@ -82,6 +83,7 @@ class Runner final : public Referee {
   detail::Chooser chooser_;
   const bool keep_going_;          // As the user set it.
   const uint64_t fixed_schedule_;  // Likewise.
+  const uint32_t disabled_checks_;
 
   const Property* property_ = nullptr;
   sigjmp_buf start_of_case_{};
@@ -90,6 +92,8 @@ class Runner final : public Referee {
   bool accepted_ = false;
   bool rejected_ = false;
   bool in_verdict_ = false;
+  uint32_t kinds_passed_over_ = 0;  // From the first known finding on.
+  bool is_behind_known_ = false;    // The finding in hand counts, although one of those came first.
   std::string tag_;
   std::vector<std::string> notes_;
   std::vector<Key> labels_;

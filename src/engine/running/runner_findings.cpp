@@ -1,4 +1,5 @@
 // The runner's part in reporting: tags, known findings, the property's own verdicts.
+#include <algorithm>
 #include <array>
 
 #include "device/host_stack.hpp"
@@ -22,6 +23,22 @@ std::string identity_in_run(const Finding& finding) {
   }
   return device::identity_of({.kind = finding.kind, .tag = finding.tag}) +
          std::string(kTimeoutMark);
+}
+
+// Whether a finding is a fault of its own after those of the `earlier` kinds. One fault shows as
+// several findings of its family, and any fault can lead to the kinds that are in none.
+bool is_independent(FindingKind kind, uint32_t earlier) {
+  using enum FindingKind;
+  constexpr std::array kFamilies{
+      bit_of(kDeviceBufferOverflow) | bit_of(kSharedBufferOverflow) | bit_of(kLocalBufferOverflow) |
+          bit_of(kUseAfterFree) | bit_of(kInvalidPointer) | bit_of(kIndexOverflow),
+      bit_of(kMisalignedAccess), bit_of(kSharedRace) | bit_of(kGlobalRace),
+      bit_of(kBarrierDivergence) | bit_of(kInvalidLaneMask)};
+  // What a case does after these, no program would.
+  if ((earlier & (bit_of(kHostCrash) | bit_of(kHang) | bit_of(kDeviceAssert))) != 0) return false;
+  return std::ranges::any_of(kFamilies, [&](uint32_t family) {
+    return (family & bit_of(kind)) != 0 && (family & earlier) == 0;
+  });
 }
 
 // The line comes from the macro, since compilers merge calls that do not return.
@@ -71,16 +88,24 @@ Found describe_finding(const Finding& finding) {
 // not. Setting it here for each finding gives both.
 void Runner::annotate(Finding& finding) {
   finding.tag = tag_;
-  if (!is_decided() && options_.known != nullptr &&
-      options_.known->contains(identity_in_run(finding))) {
+  const bool is_known =
+      options_.known != nullptr && options_.known->contains(identity_in_run(finding));
+  if (is_known && !is_decided()) {
     journal_.ending = Ending::kKnownFinding;
     journal_.went_on_after_finding |= !in_verdict_;
   }
-  device::options().keep_going = keep_going_ || is_decided();
+  const bool follows_known = journal_.ending == Ending::kKnownFinding;
+  is_behind_known_ = follows_known && !is_known && is_independent(finding.kind, kinds_passed_over_);
+  if (follows_known && !is_behind_known_) kinds_passed_over_ |= bit_of(finding.kind);
+  device::options().keep_going = keep_going_ || (is_decided() && !is_behind_known_);
 }
 
 void Runner::publish(const Finding& finding) {
-  if (is_decided() && !(keep_going_ && journal_.ending == Ending::kFinding)) return;
+  if (is_behind_known_) {
+    chooser_.ignore_kinds(kinds_passed_over_);
+  } else if (is_decided() && !(keep_going_ && journal_.ending == Ending::kFinding)) {
+    return;
+  }
   journal_.ending = Ending::kFinding;
   Finding full = finding;
   if (full.stack.empty()) full.stack = stack_at(property_->place);

@@ -95,7 +95,9 @@ bool FuzzSession::run(std::string_view input) {
   if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
   std::fflush(stdout);
   if (ending == Ending::kFinding) runner_->retire();
-  return ending <= Ending::kDiscarded;
+  // When most cases meet a known finding, the way to any other leads through them.
+  return ending <= Ending::kDiscarded ||
+         (ending == Ending::kKnownFinding && journal_.tally.is_blocked());
 }
 
 void FuzzSession::study(uint64_t hash, const Property& property) {

@@ -25,6 +25,13 @@ __global__ void open_lock(int a, unsigned b, long long c, int* out) {
   }
 }
 
+__global__ void race_then_overrun(int* out, int count) {
+  __shared__ int last;
+  last = threadIdx.x;
+  __syncthreads();
+  if (threadIdx.x == 0) out[count] = last;  // fault: hides
+}
+
 __global__ void take_tickets(int* next, int* tickets) { tickets[blockIdx.x] = atomicAdd(next, 1); }
 
 __global__ void sum_in_warps(int* out) {
@@ -61,6 +68,11 @@ WARPFUZZ_PROPERTY(unlocks, c) {
   const unsigned b = c.draw("b", wf::integers<unsigned>());
   const long long d = c.draw("c", wf::integers<long long>());
   open_lock<<<1, 32>>>(a, b, d, c.scratch<int>("out", 1).data());
+}
+
+WARPFUZZ_PROPERTY(hides, c) {
+  const int count = c.draw("count", wf::extent(0, 100));
+  race_then_overrun<<<1, kThreads>>>(c.scratch<int>("out", 41).data(), count);
 }
 
 WARPFUZZ_PROPERTY(tickets_ignore_the_schedule, c) {

@@ -1,0 +1,2 @@
+#include "cli/init/init.hpp"
+void warpfuzz::cli::write_ci_files(const engine::Settings&) {}

@@ -1,0 +1,74 @@
+// The draft of one function's property: what to draw and allocate, and how to make the call.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/init/interface.hpp"
+#include "cli/process.hpp"
+
+namespace warpfuzz::cli {
+
+// A buffer's length: the product of some sizes, times `times`, over `over`, plus `plus`.
+struct Length {
+  Words sizes;
+  uint64_t times = 1;
+  uint64_t over = 1;
+  uint64_t plus = 0;
+};
+
+struct Scalar {
+  enum Role : uint8_t {
+    kSize,
+    kStride,    // A size that is at least `least`.
+    kSelector,  // One of a few small numbers, which picks an algorithm or an axis.
+    kOther,     // `value` says it all.
+  };
+  Role role;
+  std::string name;
+  std::string type;
+  int bits = 0;
+  std::string value;  // A domain if it starts with "wf::", and else an expression.
+  std::string least;
+};
+
+struct Array {
+  enum Use : uint8_t { kInput, kInPlace, kOutput, kPartialOutput, kScratch, kHost };
+  std::string name;
+  TypeInfo element;
+  Use use;
+  Length length{};
+  bool measured = false;
+  // The range of its elements, if they are integers that the function indexes with.
+  std::string low{};
+  std::string high{};
+};
+
+struct Draft {
+  const Function* function;
+  std::string name;
+  Words template_lines{};  // They give the template's parameters their values.
+  std::vector<Scalar> scalars{};
+  std::vector<Array> arrays{};
+  Words setup_lines{};  // After the buffers.
+  std::string call{};
+  bool returns_status = false;
+  std::string problem{};  // Why there is no property, if there is none.
+  std::string note{};     // Why nothing was measured.
+
+  Words sizes() const;
+};
+
+// guesses.cpp. From names and types alone.
+Draft guess_draft(const Interface& interface, const Function& function);
+
+// measuring.cpp. Runs the draft's probe, which must be loaded, and corrects the guesses.
+void measure(Draft& draft);
+
+// draft_text.cpp. A probe makes the same call, with every size and buffer open to its case: the
+// draws "NAME length", "NAME use" and "NAME value" describe a buffer.
+enum class Purpose : uint8_t { kDraft, kProbe };
+std::string preamble_text(const std::string& include, Purpose purpose);
+std::string property_text(const Draft& draft, Purpose purpose);
+
+}  // namespace warpfuzz::cli

@@ -1,0 +1,185 @@
+// Writes a draft as the source of a property.
+#include <algorithm>
+
+#include "cli/init/draft.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::cli {
+
+using namespace engine;
+
+namespace {
+
+// Past the limits of a block and of a grid's second axis.
+constexpr int kSizeBits = 20;
+
+constexpr std::string_view kAdvice =
+    R"(// A draft from `warpfuzz init`. Each CONFIRM marks a guess: give every size its documented range,
+// and check every buffer's length and use. "Measured" means that the function was seen to touch
+// just that much in a few runs, so a fault that it always has may be part of the measure.
+)";
+
+// In the order of Array::Use.
+constexpr std::string_view kProbeBuffer = R"(
+template <class T>
+wf::HostArray<T> warpfuzz_probe_buffer(wf::Case& c, const std::string& name) {
+  const size_t length = c.draw(name + " length", wf::integers<size_t>());
+  const int use = c.draw(name + " use", wf::integers(0, 5));
+  const int number = c.draw(name + " value", wf::integers<int>());
+  T value{};
+  if constexpr (std::is_arithmetic_v<T>) value = static_cast<T>(number);
+  if (use < 2) return {c.computed<T>(name, length, [value](size_t) { return value; }).data(), 0};
+  if (use < 5) return {(use == 2 ? c.output<T>(name, length) : c.scratch<T>(name, length)).data(), 0};
+  const std::vector<char> bytes(length * sizeof(T));
+  T* const copy = reinterpret_cast<T*>(c.host_array(bytes).data());
+  std::fill_n(copy, length, value);
+  return {copy, 0};
+}
+)";
+
+std::string product_text(const Words& factors, const std::string& type) {
+  Words widened = factors;
+  if (widened.size() > 1) widened[0] = type + "(" + widened[0] + ")";
+  return widened.empty() ? "1" : joined(widened, " * ");
+}
+
+std::string length_text(const Length& length) {
+  Words factors = length.sizes;
+  if (length.times != 1) factors.push_back(std::to_string(length.times));
+  std::string text = product_text(factors, "size_t");
+  if (length.over != 1) {
+    text =
+        "(" + text + " + " + std::to_string(length.over - 1) + ") / " + std::to_string(length.over);
+  }
+  return length.plus == 0 ? text : text + " + " + std::to_string(length.plus);
+}
+
+class Writer {
+ public:
+  Writer(const Draft& draft, Purpose purpose) : draft_(draft), probes_(purpose == Purpose::kProbe) {
+    if (draft.function->mentions.contains(case_)) case_ = "test_case";
+  }
+
+  std::string body() {
+    for (const std::string& text : draft_.template_lines) line(text, "the instance to test");
+    for (const Scalar& each : draft_.scalars) {
+      if (each.role != Scalar::kStride) write(each);
+    }
+    for (const Scalar& each : draft_.scalars) {
+      if (each.role == Scalar::kStride) write(each);
+    }
+    bound_product();
+    for (const Array& each : draft_.arrays) write(each);
+    for (const std::string& text : draft_.setup_lines) line(text);
+    const std::string call = (draft_.returns_status ? "return " : "") + draft_.call;
+    line("if (!" + case_ + ".attempt([&] { " + call + "; })) return;");
+    line("// What must hold goes here, as in WARPFUZZ_CHECK(wf::all_finite(out));");
+    return "WARPFUZZ_PROPERTY(" + draft_.name + ", " + case_ + ") {\n" + text_ + "}\n";
+  }
+
+ private:
+  void line(const std::string& code, const std::string& guess = {}) {
+    text_ += "  " + code + (guess.empty() ? "" : "  // CONFIRM: " + guess) + "\n";
+  }
+  std::string draw(const std::string& name, const std::string& domain) const {
+    return case_ + ".draw(" + in_quotes(name) + ", " + domain + ")";
+  }
+
+  void write(const Scalar& scalar) {
+    const std::string start = "const " + scalar.type + " " + scalar.name + " = ";
+    const std::string of_type = scalar.type == "int" ? "" : "<" + scalar.type + ">";
+    std::string value = scalar.value;
+    if (probes_ && scalar.role != Scalar::kOther) {
+      value = scalar.role == Scalar::kSelector ? "1" : "wf::integers(0, 1 << 30)";
+    } else if (scalar.role == Scalar::kSize) {
+      const std::string most = scalar.bits > kSizeBits ? "1 << " + std::to_string(kSizeBits)
+                                                       : std::to_string((1 << scalar.bits) - 1);
+      value = "wf::extent" + of_type + "(1, " + most + ")";
+    } else if (scalar.role == Scalar::kSelector) {
+      value = "wf::integers" + of_type + "(0, 8)";
+    } else if (scalar.role == Scalar::kStride) {
+      value = scalar.least + " + " + draw(scalar.name + "_padding", "wf::integers(0, 33)");
+    }
+    const bool is_domain = value.starts_with("wf::");
+    const bool is_whole = value.starts_with("wf::named") || value == "wf::booleans()";
+    line(start + (is_domain ? draw(scalar.name, value) : value) + ";", is_whole    ? ""
+                                                                       : is_domain ? "its range"
+                                                                                   : "its value");
+  }
+
+  void bound_product() {
+    Words extents;
+    for (const Scalar& each : draft_.scalars) {
+      if (each.role == Scalar::kSize) extents.push_back(each.name);
+    }
+    if (probes_ || extents.size() < 2) return;
+    line(case_ + ".assume(" + product_text(extents, "double") + " <= 1 << 26);",
+         "delete it to try sizes past 2^31");
+  }
+
+  // Empty for a type that no domain has.
+  static std::string elements_of(const Array& array, const std::string& type) {
+    const TypeInfo& element = array.element;
+    if (element.kind == TypeInfo::kReal) return "wf::reals(-1.f, 1.f)";
+    if (element.kind == TypeInfo::kBool) return "wf::booleans()";
+    if (element.kind != TypeInfo::kInteger && element.kind != TypeInfo::kVoid) return {};
+    const std::string start = "wf::integers<" + type + ">(";
+    if (!array.high.empty()) return start + array.low + ", " + array.high + ")";
+    return start + (element.bits <= 8 ? ")" : "0, 100)");
+  }
+
+  void write(const Array& array) {
+    // In the order of Array::Use.
+    constexpr const char* kMakers[]{"input", "in_place", "output", "partial_output", "scratch"};
+    const std::string type = array.element.kind == TypeInfo::kVoid ? "uint8_t" : array.element.name;
+    const std::string name = in_quotes(array.name), length = length_text(array.length);
+    const std::string elements = elements_of(array, type);
+    const auto make = [&](const std::string& maker, const std::string& more) {
+      return case_ + "." + maker + "<" + type + ">(" + name + ", " + length + more + ")";
+    };
+    std::string value;
+    if (probes_) {
+      value = "warpfuzz_probe_buffer<" + type + ">(" + case_ + ", " + name + ")";
+    } else if (array.use == Array::kHost) {
+      const bool is_drawn = !elements.empty() && array.element.kind != TypeInfo::kBool;
+      value = case_ + ".host_array(" +
+              (is_drawn ? make("values", ", " + elements)
+                        : "std::vector<" + type + ">(" + length + ")") +
+              ")";
+    } else if (array.use > Array::kInPlace) {
+      value = make(kMakers[array.use], "");
+    } else if (elements.empty()) {
+      value = make("computed", ", [](size_t) { return " + type + "{}; }");
+    } else {
+      value = make(kMakers[array.use], ", " + elements);
+    }
+    line("auto " + array.name + " = " + value + ";",
+         array.measured ? "length and use, as measured" : "length and use, both guessed");
+  }
+
+  const Draft& draft_;
+  bool probes_;
+  std::string case_ = "c";
+  std::string text_;
+};
+
+}  // namespace
+
+std::string preamble_text(const std::string& include, Purpose purpose) {
+  return std::string(purpose == Purpose::kDraft ? kAdvice : "") +
+         "#include <warpfuzz/warpfuzz.hpp>\n\n#include \"" + include +
+         "\"\n\nnamespace wf = warpfuzz;\n" +
+         std::string(purpose == Purpose::kProbe ? kProbeBuffer : "");
+}
+
+std::string property_text(const Draft& draft, Purpose purpose) {
+  if (!draft.problem.empty())
+    return "// No property for " + draft.name + ": " + draft.problem + ".\n";
+  const std::string& scope = draft.function->scope;
+  const std::string text = (draft.note.empty() ? "" : "// Not measured: " + draft.note + ".\n") +
+                           Writer(draft, purpose).body();
+  return scope.empty() ? text
+                       : "namespace " + scope + " {\n" + text + "}  // namespace " + scope + "\n";
+}
+
+}  // namespace warpfuzz::cli

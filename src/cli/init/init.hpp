@@ -1,0 +1,15 @@
+// `warpfuzz init`: drafts properties for a source, or writes the files for continuous fuzzing.
+#pragma once
+
+#include <string>
+
+#include "engine/commands/settings.hpp"
+
+namespace warpfuzz::cli {
+
+// Neither replaces a file.
+void write_draft(const std::string& invoked_as, const engine::Settings& settings);
+// ci_files.cpp
+void write_ci_files(const engine::Settings& settings);
+
+}  // namespace warpfuzz::cli

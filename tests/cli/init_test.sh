@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# `init` drafts properties that run as they are, with buffers of the lengths that are touched.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+readonly LIBRARY=$SAMPLES/library.hip
+export WARPFUZZ_CACHE=$PWD/cache
+
+expect 0 '^  warpfuzz fuzz tests/draft.cpp$' warpfuzz init "$LIBRARY" -o tests/draft.cpp
+says '^  gather, line [0-9]+: drafted$'
+says '^  fill_named, line [0-9]+: not drafted, as it takes "const std::string &"$'
+says '^  flip_kernel, line [0-9]+$'
+never_says add_on_host
+
+drafts() { grep -qF -- "$1" tests/draft.cpp || fail "no $1 in:"$'\n'"$(cat tests/draft.cpp)"; }
+drafts 'c.input<float>("table", size_t(entries) * width, '
+drafts 'c.input<int>("keys", count, wf::integers<int>(0, entries - 1));  // CONFIRM'
+drafts 'c.output<float>("out", size_t(count) * width);'
+drafts 'shape_stride = shape_columns + '
+drafts 'c.in_place<T>("matrix", size_t(shape_rows) * shape_stride, '
+drafts 'c.input<float>("pairs", size_t(count) * 2, '
+drafts 'c.in_place<float>("sums", count, '
+
+# The draft includes the source, which may be named as well.
+expect 1 '^2 of 3 properties passed; FAILED: flip$' \
+  warpfuzz check "$LIBRARY" tests/draft.cpp --seed 1 --cases 60 --sanitize none
+says "shared-buffer-overflow .*$(place_of "$LIBRARY" flip):"
+holds findings/flip-* '^shape_columns = 1025$'
+
+expect 2 'tests/draft.cpp exists already' warpfuzz init "$LIBRARY" -o tests/draft.cpp
+expect 2 'no such file: absent.cu' warpfuzz init absent.cu
+echo 'int twice(int x) { return 2 * x; }' >plain.cpp
+expect 2 'has no kernel, and no function that takes a pointer' warpfuzz init plain.cpp
+expect 2 '"thrice" is not an entry point' warpfuzz init plain.cpp --function thrice

@@ -26,7 +26,7 @@ class Buffer {
   std::vector<T> read() const { return read(0, size_); }
   std::vector<T> read(size_t first, size_t count) const {
     static_assert(!std::is_same_v<T, bool>, "read a buffer of bool with [] or all_of");
-    detail::require_host_room(count, sizeof(T));
+    detail::prepare_to_read(data_, first, count);
     std::vector<T> values(count);
     detail::read_elements(data_, first, count, values.data());
     return values;
@@ -66,6 +66,13 @@ class Buffer {
   }
   // From now on, a kernel that touches these elements has left the buffer.
   void guard(size_t first, size_t count) const { detail::guard_elements(data_, first, count); }
+  // Declares a sub-array of a workspace, so that a kernel that runs out of it into the next is
+  // found.
+  //   workspace.carve("alpha", 0, alpha_bytes);
+  //   workspace.carve("beta", alpha_bytes, beta_bytes);
+  void carve(Text name, size_t first, size_t count) const {
+    detail::carve_elements(data_, name, first, count);
+  }
 
  private:
   T* data_;

@@ -55,6 +55,21 @@ class Case : public Draws {
     return result;
   }
 
+  // An output whose element i must be written once, with the bits of `function(i)`. Each write is
+  // checked as it happens and only a bit is kept of it, so 2^32 elements take 512 MiB. The function
+  // must capture by value.
+  //   auto out = c.checked_output<uint32_t>("out", count, [](size_t i) { return 2 * uint32_t(i);
+  //   });
+  template <class T, class Function>
+  Buffer<T> checked_output(Text name, size_t count, Function function,
+                           Place place = Place::here()) {
+    const Buffer<T> result = output<T>(name, count, place);
+    detail::check_each_write(result.data(),
+                             detail::computed_contents<T>(count, std::move(function)),
+                             detail::show_element<T>);
+    return result;
+  }
+
   // An output that the library writes in part. Name the part with Buffer::expect_written.
   template <class T>
   Buffer<T> partial_output(Text name, size_t count) {

@@ -85,8 +85,9 @@ class WorstError {
       where << failures_ << " of " << size << " elements are off, worst of all element "
             << worst_.index << ": ";
     }
-    return Verdict::fail(where.text(), "got ", worst_.actual, ", not ", worst_.expected, " within ",
-                         static_cast<float>(worst_.allowed));
+    Verdict failure = Verdict::fail(where.text(), "got ", worst_.actual, ", not ", worst_.expected,
+                                    " within ", static_cast<float>(worst_.allowed));
+    return std::isfinite(worst_.actual) ? failure : std::move(failure).due_to_non_finite();
   }
 
  private:

@@ -10,13 +10,14 @@
 namespace warpfuzz {
 namespace detail {
 
-struct NonFinite {
+struct FirstNonFinite {
   bool found = false;
   size_t index = 0;
   double value = 0;
 
-  Verdict verdict(size_t size) const {
-    return found ? Verdict::fail("element ", index, " of ", size, " is ", value) : Verdict::pass();
+  Verdict verdict(size_t size, const void* element) const {
+    if (!found) return Verdict::pass();
+    return Verdict::fail("element ", index, " of ", size, " is ", value).due_to_non_finite(element);
   }
 };
 
@@ -31,7 +32,7 @@ WARPFUZZ_DETAIL_UNINSTRUMENTED bool find_non_finite(void* result, size_t first, 
     uint64_t bits = 0;
     __builtin_memcpy(&bits, &value, sizeof bits);
     if ((bits & kExponent) != kExponent) continue;
-    *static_cast<NonFinite*>(result) = {true, first + i, value};
+    *static_cast<FirstNonFinite*>(result) = {true, first + i, value};
     return false;
   }
   return true;
@@ -39,20 +40,21 @@ WARPFUZZ_DETAIL_UNINSTRUMENTED bool find_non_finite(void* result, size_t first, 
 
 }  // namespace detail
 
-// Whether no element is NaN or infinite. A failure names the first that is.
+// Whether no element is NaN or infinite. A failure names the first that is, and the kernel line
+// where that value arose.
 //   WARPFUZZ_CHECK(wf::all_finite(out));
 template <class T>
 Verdict all_finite(const Buffer<T>& buffer) {
-  detail::NonFinite result;
+  detail::FirstNonFinite result;
   detail::visit_elements(buffer.data(), detail::find_non_finite<T>, &result);
-  return result.verdict(buffer.size());
+  return result.verdict(buffer.size(), buffer.data() + result.index);
 }
 
 template <class T>
 Verdict all_finite(const std::vector<T>& values) {
-  detail::NonFinite result;
+  detail::FirstNonFinite result;
   detail::find_non_finite<T>(&result, 0, values.size(), values.data());
-  return result.verdict(values.size());
+  return result.verdict(values.size(), nullptr);
 }
 
 }  // namespace warpfuzz

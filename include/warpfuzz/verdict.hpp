@@ -69,12 +69,21 @@ class [[nodiscard]] Verdict {
   operator bool() const { return holds_; }
   const std::string& explanation() const { return explanation_; }
 
+  // Makes the report trace a NaN or an infinity to the kernel line where it arose: the one at that
+  // device address, or else the first in what was last read to the host.
+  Verdict due_to_non_finite(const void* element = nullptr) && {
+    cause_ = {true, element};
+    return std::move(*this);
+  }
+  detail::NonFinite cause() const { return cause_; }
+
  private:
   Verdict(bool holds, std::string explanation)
       : holds_(holds), explanation_(std::move(explanation)) {}
 
   bool holds_;
   std::string explanation_;
+  detail::NonFinite cause_;
 };
 
 // Whether two values are equal. A failure shows both.
@@ -109,7 +118,8 @@ struct FailedCheck {
   // Binds less tightly than <<, so it gets the whole message.
   [[noreturn]] void operator&(const Message& message) const {
     const bool both = !verdict.explanation().empty() && !message.text().empty();
-    fail_check(place, condition, verdict.explanation() + (both ? "\n" : "") + message.text());
+    fail_check(place, condition, verdict.explanation() + (both ? "\n" : "") + message.text(),
+               verdict.cause());
   }
 
   Place place;

@@ -185,10 +185,7 @@ int run_command(const std::string& invoked_as, const Words& words) {
   Settings settings = parse_settings(words);
   if (settings.help) return say(help_text(settings.command)), kExitClean;
   if (settings.verbose) echo_commands();
-  if (settings.command == Command::kInit) {
-    settings.ci ? write_ci_files(settings) : write_draft(invoked_as, settings);
-    return kExitClean;
-  }
+  if (settings.command == Command::kInit) return init(invoked_as, std::move(settings)), kExitClean;
   return Session(invoked_as, std::move(settings)).run();
 }
 

@@ -40,7 +40,7 @@ mkdir inputs merged
 expect 0 'Done 500 runs' "$target" --property=validates -runs=500 -seed=1 inputs corpus/validates
 expect 0 'MERGE-OUTER: [1-9][0-9]* new files' "$target" --property=validates -merge=1 merged \
   corpus/validates
-expect 1 'SUMMARY: WarpSanitizer: property-failure' "$target" "$(echo findings/wraps-*)"
+expect 77 'SUMMARY: WarpSanitizer: property-failure' "$target" "$(echo findings/wraps-*)"
 expect 0 'Executed' "$target" --property=passes "$BUILD/bin/warpfuzz"
 expect 77 'Test unit written' "$target" --property=too_wide -seed=1 -exact_artifact_path=crash
 expect 1 'WarpSanitizer: property-failure' warpfuzz replay "$HOST" --case crash

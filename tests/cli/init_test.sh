@@ -30,3 +30,9 @@ expect 2 'no such file: absent.cu' warpfuzz init absent.cu
 echo 'int twice(int x) { return 2 * x; }' >plain.cpp
 expect 2 'has no kernel, and no function that takes a pointer' warpfuzz init plain.cpp
 expect 2 '"thrice" is not an entry point' warpfuzz init plain.cpp --function thrice
+
+expect 0 'so these test tests/draft.cpp' warpfuzz init --ci -I "$PWD/tests" -D 'NAME=a b'
+holds .github/workflows/warpfuzz.yml "warpfuzz check -I tests -D 'NAME=a b' tests/draft.cpp --sarif"
+holds .clusterfuzzlite/build.sh 'warpfuzz-oss-fuzz" properties .* tests/draft.cpp$'
+succeed bash -n .clusterfuzzlite/build.sh
+expect 2 'warpfuzz.yml exists already' warpfuzz init --ci tests/draft.cpp

@@ -27,4 +27,11 @@ expect 1 'with 64 lanes differs from that with 32: element 0 is 64, not 32' \
   check sums_ignore_the_lanes
 expect 0 'passed; 10 cases' check numbers_ignore_both --cases 10
 
+expect 1 'all_finite.* failed: element 3 of 4 is -?nan' check stays_finite
+says "#[0-9] .*$(place_of "$KERNELS" stays_finite):"
+holds findings/stays_finite-* '^in = \[0.0, 0.0, 0.0, 89.0\]$'
+
+finds check "$KERNELS" keeps_to_its_part device-buffer-overflow 'count = 1'
+says '"keys"'
+
 expect 0 'left device memory allocated' check leaks --cases 40

@@ -2,8 +2,8 @@
 # The files for CI and `cover`. The sample's message holds markup, which must stay text.
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-expect 1 'FAILED' warpfuzz check "$HOST" --property too_wide --property passes --seed 1 \
-  --json results.json --junit results.xml --sarif results.sarif
+expect 1 'FAILED' warpfuzz check "$HOST" --property too_wide --property passes \
+  --property '<i>&"]]>' --seed 1 --json results.json --junit results.xml --sarif results.sarif
 query() { jq -r "$2" "$1"; }
 same "$(query results.json '.exit_status')" 1
 same "$(query results.json '.properties[0] | "\(.name) \(.cases.accepted)"')" 'passes 100'
@@ -11,8 +11,13 @@ same "$(query results.json '.properties[1].findings[0] | "\(.file):\(.line)"')" 
   "$SAMPLES/$(place_of "$HOST" too_wide)"
 same "$(query results.sarif '.runs[0].results[0].ruleId')" property-failure
 expect 0 '<b>1 & more</b>' query results.sarif '.runs[0].results[0].message.text'
-same "$(xmllint --xpath 'string(//testsuite/@failures)' results.xml)" 1
+same "$(xmllint --xpath 'string(//testsuite/@failures)' results.xml)" 2
+same "$(xmllint --xpath 'string(//testcase[3]/@name)' results.xml)" '<i>&"]]>'
 expect 0 '<b>1 & more</b>' xmllint --xpath 'string(//failure/@message)' results.xml
+
+# No package holds the public schemas, so they are used where they are at hand.
+[[ -z ${JUNIT_SCHEMA:-} ]] || expect 0 validates xmllint --noout --schema "$JUNIT_SCHEMA" results.xml
+[[ -z ${SARIF_SCHEMA:-} ]] || succeed jsonschema --instance results.sarif "$SARIF_SCHEMA"
 
 rm -r findings
 write_case corpus/numbers/some.case numbers 'count = 200'

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "warpfuzz/detail/engine.hpp"
+#include "warpfuzz/verdict.hpp"
 
 namespace warpfuzz::detail {
 
@@ -46,6 +46,21 @@ void make_computed(const void* function, size_t first, size_t count, const uint6
   for (size_t i = 0; i < count; ++i) {
     static_cast<T*>(elements)[i] = convert<T>((*static_cast<const Function*>(function))(first + i));
   }
+}
+
+// As a number if it is one, and else as its bytes.
+template <class T>
+void show_element(const void* element, char* text, size_t room) {
+  Message message;
+  if constexpr (std::is_constructible_v<float, T> || std::is_enum_v<T>) {
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), element, sizeof value);
+    message << value;
+  } else {
+    const auto* bytes = static_cast<const unsigned char*>(element);
+    message << std::vector<unsigned char>(bytes, bytes + sizeof(T));
+  }
+  std::snprintf(text, room, "%s", message.text().c_str());
 }
 
 template <class T, class Domain>

@@ -77,6 +77,12 @@ struct Attempt {
   const char* reason;  // Valid until the next attempt.
 };
 
+// Whether a NaN or an infinity failed a check, and where it is if that is in device memory.
+struct NonFinite {
+  bool found = false;
+  const void* element = nullptr;
+};
+
 // Both are valid until the next call.
 struct TwinResult {
   Text bytes;
@@ -109,6 +115,12 @@ void* device_buffer(Chooser& chooser, Text name, const Contents& contents, Eleme
 void* host_buffer(const void* elements, size_t bytes);
 void expect_written(const void* buffer, size_t first, size_t count, Place place);
 void guard_elements(const void* buffer, size_t first, size_t count);
+void carve_elements(const void* buffer, Text name, size_t first, size_t count);
+// `show` writes an element as text, for a report.
+void check_each_write(const void* buffer, const Contents& expected,
+                      void (*show)(const void* element, char* text, size_t room));
+// Ends the case unless these elements can be copied to the host.
+void prepare_to_read(const void* buffer, size_t first, size_t count);
 void read_elements(const void* buffer, size_t first, size_t count, void* to);
 void write_elements(void* buffer, size_t first, size_t count, const void* from);
 void visit_elements(const void* buffer, Visitor visitor, void* context);
@@ -117,7 +129,7 @@ Attempt attempt(void (*call)(void* context), void* context);
 void count_attempt(bool accepted);
 [[noreturn]] void end_case();
 [[noreturn]] void discard_case();
-[[noreturn]] void fail_check(Place place, Text condition, Text explanation);
+[[noreturn]] void fail_check(Place place, Text condition, Text explanation, NonFinite cause);
 // Ends the run with exit status 2: the property itself is wrong.
 [[noreturn]] void misuse(Text message);
 void set_tag(Text tag);

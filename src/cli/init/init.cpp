@@ -180,12 +180,11 @@ void require_absent(const std::string& path) {
     throw UsageError(path + " exists already; remove it, or name another file with -o");
 }
 
-}  // namespace
-
-void write_draft(const std::string& invoked_as, const Settings& settings) {
+// The draft takes its subject's place in `settings`.
+void write_draft(const std::string& invoked_as, Settings& settings) {
   namespace fs = std::filesystem;
   check_files(settings);
-  const std::string& subject = settings.files.front();
+  const std::string subject = settings.files.front();
   if (is_link_input(subject) || is_built_program(settings)) {
     throw UsageError("init needs a source or a header first, not " + subject);
   }
@@ -208,11 +207,19 @@ void write_draft(const std::string& invoked_as, const Settings& settings) {
   const fs::path include =
       fs::path(absolute_path(subject)).lexically_relative(parent_of(absolute_path(path)));
   write_file(path, drafter.text(include, Purpose::kDraft));
+  settings.files.front() = path;
+  std::ranges::replace(settings.build_words, subject, path);
   std::string next = shell_word(invoked_as) + " fuzz";
-  for (const std::string& word : settings.build_words)
-    next += " " + shell_word(word == subject ? path : word);
+  for (const std::string& word : settings.build_words) next += " " + shell_word(word);
   for (const std::string& arch : settings.archs) next += " --offload-arch=" + arch;
   say("\nWrote " + path + ". Read each line marked CONFIRM, then run:\n  " + next + "\n");
+}
+
+}  // namespace
+
+void init(const std::string& invoked_as, Settings settings) {
+  if (!settings.ci || !settings.output.empty()) write_draft(invoked_as, settings);
+  if (settings.ci) write_ci_files(settings);
 }
 
 }  // namespace warpfuzz::cli

@@ -7,8 +7,9 @@
 
 namespace warpfuzz::cli {
 
-// Neither replaces a file.
-void write_draft(const std::string& invoked_as, const engine::Settings& settings);
+// It never replaces a file.
+void init(const std::string& invoked_as, engine::Settings settings);
+
 // ci_files.cpp
 void write_ci_files(const engine::Settings& settings);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/options.hpp"
+#include "engine/commands/status_line.hpp"
 #include "engine/commands/trial.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
@@ -89,12 +90,20 @@ CaseResult run_strictly(const Trial& trial, Worker& worker, const CaseFile& file
   return result;
 }
 
+std::string progress_bar(uint64_t done, uint64_t blocks) {
+  constexpr size_t kColumns = 30;
+  const double share = static_cast<double>(done) / static_cast<double>(blocks);
+  std::string bar(static_cast<size_t>(share * kColumns), '#');
+  bar.resize(kColumns, '.');
+  return "[" + bar + "] " + fixed(100 * share, 0) + "% of a launch of " + counted(blocks, "block");
+}
+
 std::string verdict_of(const CaseResult& result) {
   switch (result.ending) {
     case Ending::kAccepted:
       return !result.sampled     ? "passed"
-             : result.not_judged ? "sampled, and not judged"
-                                 : "passed, sampled";
+             : result.not_judged ? "sampled, and not judged; --full runs it whole"
+                                 : "passed, sampled; --full runs it whole";
     case Ending::kRejected: return "passed: the call was rejected";
     case Ending::kDiscarded:
       return "discarded: it fails an assumption, or does not fit the target's memory";
@@ -106,8 +115,17 @@ std::string verdict_of(const CaseResult& result) {
 
 void replay(Trial& trial, const std::vector<CaseFile>& cases) {
   CountedWorker worker(trial, {.timeout = trial.settings.timeout});
+  StatusLine status(trial.settings);
+  if (trial.settings.full) {
+    device::options().step_budget = UINT64_MAX;
+    worker.options().timeout = 0;
+    worker.options().runner.progress = [&](uint64_t done, uint64_t blocks) {
+      if (status.is_due()) status.show(progress_bar(done, blocks));
+    };
+  }
   for (const CaseFile& file : cases) {
     const CaseResult result = run_strictly(trial, worker, file);
+    status.clear();
     for (const Found& found : result.findings)
       report_finding(trial, found, result.choices, file.path);
     say(file.path + ": " + verdict_of(result) + "\n");

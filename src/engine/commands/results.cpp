@@ -162,10 +162,12 @@ std::string last_line_of(const Results& results) {
 
 std::string summary_of(const PropertyResult& result, bool stats) {
   const uint64_t cases = result.tally.cases();
-  const std::string verdict = !result.findings.empty()
-                                  ? "FAILED with " + counted(result.findings.size(), "finding")
-                              : !result.error.empty() ? "stopped by an error"
-                                                      : "passed";
+  const std::string verdict =
+      !result.findings.empty() ? "FAILED with " + counted(result.findings.size(), "finding")
+      : !result.error.empty()  ? "stopped by an error"
+      : result.tally.not_judged > 0 && result.tally.not_judged >= result.tally[Ending::kAccepted]
+          ? "not judged"
+          : "passed";
   std::string text = result.name + " on " + result.arch + ": " + verdict + "; " +
                      counted(cases, "case") + " in " + fixed(result.seconds, 1) +
                      " s: " + counts_of(result.tally) + "\n";

@@ -107,6 +107,31 @@ std::optional<Unwritten> Buffers::first_unwritten(const DeviceBuffer& buffer, si
   return std::nullopt;
 }
 
+bool Buffers::is_known(const DeviceBuffer& buffer, size_t first, size_t count) const {
+  const size_t bytes = count * buffer.element.bytes;
+  if (bytes == 0) return true;
+  const std::vector<device::ByteRange> known = gpu_.known_ranges(buffer.at(first), bytes);
+  return known.size() == 1 && known[0].end - known[0].begin == bytes;
+}
+
+std::optional<std::string> Buffers::first_difference(const DeviceBuffer& buffer) const {
+  constexpr size_t kRun = 1 << 16;
+  const size_t size = buffer.element.bytes;
+  std::vector<std::byte> actual, expected;
+  for (size_t first = 0; first < buffer.count; first += kRun) {
+    actual.resize(std::min(kRun, buffer.count - first) * size);
+    expected.resize(actual.size());
+    gpu_.copy(actual.data(), buffer.at(first), actual.size());
+    buffer.to_compare->rule(first * size, expected);
+    if (actual == expected) continue;
+    const size_t index = (std::ranges::mismatch(actual, expected).in1 - actual.begin()) / size;
+    return "Element " + std::to_string(first + index) + " of the output \"" + buffer.name +
+           "\" is " + buffer.to_compare->show(&actual[index * size]) + ", not " +
+           buffer.to_compare->show(&expected[index * size]);
+  }
+  return std::nullopt;
+}
+
 void Buffers::release_all() {
   for (const DeviceBuffer& buffer : device_) gpu_.release(buffer.start);
   device_.clear();

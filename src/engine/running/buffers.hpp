@@ -44,6 +44,8 @@ struct DeviceBuffer {
   size_t count;
   detail::Element element;
   std::vector<Expected> expected;
+  // What a checked output must hold in the end, on a GPU that cannot check each write.
+  std::optional<device::Expectation> to_compare{};
 
   std::byte* at(size_t index) const { return start + index * element.bytes; }
 };
@@ -66,6 +68,10 @@ class Buffers {
   // The first element in [first, end) that is expected to be written and is not.
   std::optional<Unwritten> first_unwritten(const DeviceBuffer& buffer, size_t first,
                                            size_t end) const;
+  // Whether no sampled launch has left any of these elements unknown.
+  bool is_known(const DeviceBuffer& buffer, size_t first, size_t count) const;
+  // Says which element of a buffer is the first to differ from its `to_compare`, if any does.
+  std::optional<std::string> first_difference(const DeviceBuffer& buffer) const;
   void release_all();
 
  private:

@@ -8,8 +8,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "abi/targets.hpp"
+#include "device/finding.hpp"
+#include "device/memory.hpp"
 
 namespace warpfuzz::engine {
 
@@ -36,6 +39,23 @@ class Gpu {
   virtual void copy(void* to, const void* from, size_t bytes) = 0;
   virtual std::optional<size_t> first_unwritten(const void* pointer, size_t bytes) const = 0;
   virtual void guard(void* pointer, size_t bytes) = 0;
+
+  // A real GPU has none of the rest. See device/memory.hpp and device/non_finite.hpp.
+  virtual bool carve(void* /*pointer*/, size_t /*bytes*/, std::string_view /*name*/) {
+    return true;
+  }
+  // Returns false if the buffer must be compared afterwards instead.
+  virtual bool check_each_write(void* /*buffer*/, const device::Expectation& /*expectation*/) {
+    return false;
+  }
+  virtual std::vector<device::ByteRange> known_ranges(const void* /*pointer*/, size_t bytes) const {
+    return {{0, bytes}};
+  }
+  // Returns false if it cannot.
+  virtual bool trace_non_finite(bool /*on*/) { return false; }
+  virtual std::vector<device::Note> origin_of_non_finite(const void* /*pointer*/) const {
+    return {};
+  }
 };
 
 Gpu& virtual_gpu();

@@ -61,7 +61,9 @@ void draw_data(Chooser& chooser, Text name, const Contents& contents, Element el
 }
 
 void require_host_room(size_t count, size_t element_bytes) {
-  if (count > kMaxHostBytes / element_bytes) runner().end_case(Ending::kTooLarge);
+  if (count > kMaxHostBytes / element_bytes) {
+    runner().journal().sampled ? runner().end_unjudged() : runner().end_case(Ending::kTooLarge);
+  }
   runner().journal().buffer_bytes += count * element_bytes;
 }
 
@@ -100,6 +102,35 @@ void guard_elements(const void* buffer, size_t first, size_t count) {
   if (count > 0) runner().gpu().guard(found.at(first), count * found.element.bytes);
 }
 
+void carve_elements(const void* buffer, Text name, size_t first, size_t count) {
+  const DeviceBuffer& found = buffer_at(buffer, first, count);
+  if (runner().gpu().carve(found.at(first), count * found.element.bytes, name.view())) return;
+  runner().misuse("the part " + in_quotes(name.view()) + " overlaps another of " +
+                  in_quotes(found.name));
+}
+
+void check_each_write(const void* buffer, const Contents& expected,
+                      void (*show)(const void*, char*, size_t)) {
+  DeviceBuffer& found = buffer_at(buffer, 0, 0);
+  const auto maker = std::make_shared<ElementMaker>(expected, found.element.bytes);
+  const device::Expectation expectation{
+      found.element.bytes,
+      [maker](size_t offset, std::span<std::byte> bytes) { maker->make_bytes(offset, bytes); },
+      [show](const std::byte* element) {
+        char text[256];
+        show(element, text, sizeof text);
+        return std::string(text);
+      }};
+  if (!runner().gpu().check_each_write(found.start, expectation)) found.to_compare = expectation;
+}
+
+void prepare_to_read(const void* buffer, size_t first, size_t count) {
+  DeviceBuffer& found = buffer_at(buffer, first, count);
+  runner().check_written(found, first, first + count);
+  if (!runner().buffers().is_known(found, first, count)) runner().end_unjudged();
+  require_host_room(count, found.element.bytes);
+}
+
 void read_elements(const void* buffer, size_t first, size_t count, void* to) {
   DeviceBuffer& found = buffer_at(buffer, first, count);
   runner().check_written(found, first, first + count);
@@ -121,11 +152,15 @@ void visit_elements(const void* buffer, Visitor visitor, void* context) {
   const size_t size = found.element.bytes, count = found.count;
   const size_t longest = std::min(count, std::max<size_t>(kRunBytes / size, 1));
   std::vector<Line> run(longest * size / sizeof(Line) + 1);
-  for (size_t first = 0; first < count; first += longest) {
-    const size_t length = std::min(longest, count - first);
-    runner().gpu().copy(run.data(), static_cast<const std::byte*>(buffer) + first * size,
-                        length * size);
-    if (!visitor(context, first, length, run.data())) return;
+  runner().journal().not_judged |= !runner().buffers().is_known(found, 0, count);
+  for (const device::ByteRange known : runner().gpu().known_ranges(buffer, count * size)) {
+    for (size_t first = (known.begin + size - 1) / size; first < known.end / size;
+         first += longest) {
+      const size_t length = std::min(longest, known.end / size - first);
+      runner().gpu().copy(run.data(), static_cast<const std::byte*>(buffer) + first * size,
+                          length * size);
+      if (!visitor(context, first, length, run.data())) return;
+    }
   }
 }
 
@@ -137,13 +172,17 @@ void discard_case() {
   runner().discard();
 }
 
-void fail_check(Place place, Text condition, Text explanation) {
+void fail_check(Place place, Text condition, Text explanation, NonFinite cause) {
   constexpr size_t kLongest = 80;  // The report shows the source too.
   std::string shown(condition.view().substr(0, kLongest));
   if (condition.size > kLongest) shown += "...";
   std::string headline = "WARPFUZZ_CHECK(" + shown + ") failed";
   if (explanation.size > 0) headline += ": " + std::string(explanation.view());
-  runner().report_verdict(device::FindingKind::kPropertyFailure, place, std::move(headline), 0);
+  for (const std::string_view test : {"isfinite", "isnan", "isinf"}) {
+    cause.found |= condition.view().find(test) != std::string_view::npos;
+  }
+  runner().report_verdict(device::FindingKind::kPropertyFailure, place, std::move(headline), 0,
+                          cause);
   end_case();
 }
 

@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "device/options.hpp"
+#include "device/sampling.hpp"
 #include "engine/cases/case_file.hpp"
 #include "engine/running/crashes.hpp"
 #include "engine/support/text.hpp"
@@ -57,6 +58,8 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
     on_new_name([](std::string_view name) { the_runner->journal_.names.append({name}); });
   }
   device::set_finding_hooks(std::move(hooks));
+  device::sampling_hooks() = {[] { the_runner->journal_.sampled = true; },
+                              [] { the_runner->end_unjudged(); }, the_runner->options_.progress};
   catch_crashes(the_runner->is_worker());
   return *the_runner;
 }
@@ -69,10 +72,20 @@ Ending Runner::run(const Property& property, const Source& source) {
   property_ = &property;
   thread_ = pthread_self();
   from_file_ = source.from_file;
-  accepted_ = rejected_ = false;
+  labels_.clear();
+  run_once(source);
+  if (untraced_) run_traced(source);
+  if (journal_.ending == Ending::kAccepted && rejected_ && !accepted_)
+    journal_.ending = Ending::kRejected;
+  finish_case();
+  watch_leaks();
+  return journal_.ending;
+}
+
+void Runner::run_once(const Source& source) {
+  accepted_ = rejected_ = is_over_ = false;
   tag_.clear();
   notes_.clear();
-  labels_.clear();
   journal_.ending = Ending::kAccepted;
   journal_.buffer_bytes = 0;
   journal_.sampled = journal_.not_judged = false;
@@ -90,19 +103,14 @@ Ending Runner::run(const Property& property, const Source& source) {
   } else {
     resume_after_jump();
   }
-  if (!is_decided() && rejected_ && !accepted_) journal_.ending = Ending::kRejected;
   buffers_.release_all();
-  finish_case();
-  watch_leaks();
-  return journal_.ending;
 }
 
 void Runner::run_body() {
   try {
     Case running(chooser_);
     property_->body(running);
-    if (rejected_) return;
-    for (DeviceBuffer& buffer : buffers_.device_buffers()) check_written(buffer, 0, buffer.count);
+    if (!rejected_) check_outputs();
   } catch (const EndOfCase&) {
     return;
   }
@@ -142,8 +150,14 @@ void Runner::watch_leaks() {
 
 void Runner::end_case(Ending ending) {
   if (!is_decided()) journal_.ending = ending;
+  is_over_ = true;
   if (pthread_equal(thread_, pthread_self()) == 0) retire();
   throw EndOfCase();
+}
+
+void Runner::end_unjudged() {
+  journal_.not_judged = true;
+  end_case(Ending::kAccepted);
 }
 
 void Runner::abandon_case(Ending ending) {

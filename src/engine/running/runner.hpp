@@ -23,6 +23,7 @@ struct RunnerOptions {
   // Called before a worker exits of its own accord.
   std::function<void()> before_exit;
   std::function<void()> after_case;
+  std::function<void(uint64_t blocks_done, uint64_t blocks)> progress;  // Of a long launch.
 };
 
 // Thrown to leave a property. If the property swallows it, the rest of the case does not count.
@@ -51,12 +52,14 @@ class Runner final : public Referee {
   std::string case_text() const;
 
   // Reports a verdict of the property at `place`. Returns if it is suppressed.
-  void report_verdict(device::FindingKind kind, Place place, std::string headline,
-                      uint64_t address);
+  void report_verdict(device::FindingKind kind, Place place, std::string headline, uint64_t address,
+                      detail::NonFinite cause = {});
   void check_written(DeviceBuffer& buffer, size_t first, size_t end);
   // Leaves the property by unwinding, or without when that cannot be done.
   [[noreturn]] void end_case(Ending ending);
   [[noreturn]] void abandon_case(Ending ending);
+  // The case needs what a sampled launch did not compute.
+  [[noreturn]] void end_unjudged();
   // Ends a worker that cannot go on. The case keeps the ending it has.
   [[noreturn]] void retire();
 
@@ -68,10 +71,13 @@ class Runner final : public Referee {
  private:
   Runner(Journal& journal, RunnerOptions options);
 
+  void run_once(const Source& source);
   void run_body();
+  void check_outputs();
+  void run_traced(const Source& source);
   void finish_case();
   void watch_leaks();
-  bool is_decided() const { return journal_.ending != Ending::kAccepted; }
+  bool is_decided() const { return journal_.ending != Ending::kAccepted || is_over_; }
   void annotate(device::Finding& finding);
   void publish(const device::Finding& finding);
   void publish_error(const std::string& text);
@@ -92,6 +98,9 @@ class Runner final : public Referee {
   bool accepted_ = false;
   bool rejected_ = false;
   bool in_verdict_ = false;
+  bool is_over_ = false;  // The case was told to end. A library may swallow that, and go on.
+  // A failure by a NaN or an infinity waits here while the case runs again, to trace that value.
+  std::optional<device::Finding> untraced_;
   uint32_t kinds_passed_over_ = 0;  // From the first known finding on.
   bool is_behind_known_ = false;    // The finding in hand counts, although one of those came first.
   std::string tag_;

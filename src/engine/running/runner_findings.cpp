@@ -1,6 +1,7 @@
 // The runner's part in reporting: tags, known findings, the property's own verdicts.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "device/host_stack.hpp"
 #include "device/options.hpp"
@@ -144,16 +145,51 @@ void Runner::publish_error(const std::string& text) {
   retire();
 }
 
-void Runner::report_verdict(FindingKind kind, Place place, std::string headline, uint64_t address) {
+void Runner::report_verdict(FindingKind kind, Place place, std::string headline, uint64_t address,
+                            detail::NonFinite cause) {
   if (is_decided() && !keep_going_) end_case(journal_.ending);
   Finding finding{kind, address, std::move(headline), stack_at(place)};
   if (kind == FindingKind::kUnwrittenOutput && finding.stack.front().function.empty()) {
     finding.stack.front().function = property_->name + "_property";
   }
+  finding.tag = tag_;
+  const bool is_known =
+      options_.known != nullptr && options_.known->contains(identity_in_run(finding));
+  if (untraced_) {
+    if (cause.found) finding.notes = gpu_.origin_of_non_finite(cause.element);
+  } else if (cause.found && !is_decided() && !is_known && device::options().symbolize &&
+             gpu_.has_code() && gpu_.trace_non_finite(true)) {
+    untraced_ = std::move(finding);
+    end_case(Ending::kAccepted);
+  }
   in_verdict_ = true;
   device::report(std::move(finding));
   in_verdict_ = false;
   if (is_decided() && !keep_going_) end_case(journal_.ending);
+}
+
+// A case that passes the second time has still failed.
+void Runner::run_traced(const Source& source) {
+  run_once(source);
+  gpu_.trace_non_finite(false);
+  Finding first = *std::exchange(untraced_, std::nullopt);
+  if (journal_.ending == Ending::kFinding) return;
+  journal_.ending = Ending::kAccepted;
+  is_over_ = false;
+  tag_ = first.tag;
+  in_verdict_ = true;
+  device::report(std::move(first));
+  in_verdict_ = false;
+}
+
+void Runner::check_outputs() {
+  for (DeviceBuffer& buffer : buffers_.device_buffers()) {
+    if (buffer.expected.empty()) continue;
+    const Place place = buffer.expected.front().place;
+    check_written(buffer, 0, buffer.count);
+    const auto difference = buffer.to_compare ? buffers_.first_difference(buffer) : std::nullopt;
+    if (difference) report_verdict(FindingKind::kPropertyFailure, place, *difference, 0);
+  }
 }
 
 void Runner::check_written(DeviceBuffer& buffer, size_t first, size_t end) {

@@ -3,6 +3,7 @@
 
 #include "device/memory.hpp"
 #include "device/modules.hpp"
+#include "device/non_finite.hpp"
 #include "device/options.hpp"
 #include "engine/running/gpu.hpp"
 
@@ -32,6 +33,24 @@ class VirtualGpu final : public Gpu {
     return device::first_unwritten(pointer, bytes);
   }
   void guard(void* pointer, size_t bytes) override { device::set_guarded(pointer, bytes, true); }
+
+  bool carve(void* pointer, size_t bytes, std::string_view name) override {
+    return device::carve(pointer, bytes, name);
+  }
+  bool check_each_write(void* buffer, const device::Expectation& expectation) override {
+    device::check_each_write(buffer, expectation);
+    return true;
+  }
+  std::vector<device::ByteRange> known_ranges(const void* pointer, size_t bytes) const override {
+    return device::known_ranges(pointer, bytes);
+  }
+  bool trace_non_finite(bool on) override {
+    device::trace_non_finite(on);
+    return true;
+  }
+  std::vector<device::Note> origin_of_non_finite(const void* pointer) const override {
+    return device::origin_of_non_finite(pointer);
+  }
 };
 
 }  // namespace

@@ -48,6 +48,11 @@ WARPFUZZ_PROPERTY(too_wide, c) {
   WARPFUZZ_CHECK(width <= 256) << "<b>" << rows << " & more</b>";  // fault: too_wide
 }
 
+// Only code can register a name that is no identifier.
+[[maybe_unused]] const bool registered = wf::detail::register_property(
+    "<i>&\"]]>", wf::Place::here(),
+    [](wf::Case& c) { WARPFUZZ_CHECK(draw_width(c) < 0) << "\x01\xff"; });
+
 WARPFUZZ_PROPERTY(two_faults, c) {
   const int x = c.draw("x", wf::integers(-1000, 1000));
   c.tag(x < 0 ? "low" : "high");

@@ -48,6 +48,23 @@ __global__ void number(int* out, size_t count) {
   }
 }
 
+__global__ void normalize(const float* in, float* out) {
+  const float weight = expf(in[threadIdx.x]);  // fault: stays_finite
+  out[threadIdx.x] = weight / (weight + 1);
+}
+
+__global__ void fill_keys(int* keys, int count) {
+  for (int i = 0; i <= count; ++i) keys[i] = i;  // fault: keeps_to_its_part
+}
+
+// Skips element 1000, writes element 2000 twice, or is wrong at element 3000.
+__global__ void double_indices(unsigned* out, int fault) {
+  const unsigned i = blockIdx.x * kThreads + threadIdx.x;
+  if (fault == 1 && i == 1000) return;
+  out[i] = fault == 3 && i == 3000 ? 7 : 2 * i;
+  if (fault == 2 && i == 2000) out[i] = 2 * i;
+}
+
 void number_all(const wf::Buffer<int>& out) {
   number<<<(out.size() + kThreads - 1) / kThreads, kThreads>>>(out.data(), out.size());
 }
@@ -102,9 +119,35 @@ WARPFUZZ_PROPERTY(numbers_ignore_both, c) {
 }
 
 WARPFUZZ_PROPERTY(numbers, c) {
-  auto out = c.output<int>("out", c.draw("count", wf::extent<size_t>(1, size_t{1} << 36)));
+  auto out = c.output<int>("out", c.draw("count", wf::extent<size_t>(1, size_t{3} << 30)));
   number_all(out);
   WARPFUZZ_CHECK(out.all_of([](size_t i, int value) { return size_t(value) == i % 1000; }));
+}
+
+WARPFUZZ_PROPERTY(reads_numbers, c) {
+  auto out = c.output<int>("out", c.draw("count", wf::extent(1, 1 << 30)));
+  number_all(out);
+  WARPFUZZ_CHECK(out.read()[out.size() / 3] == int(out.size() / 3 % 1000));
+}
+
+WARPFUZZ_PROPERTY(stays_finite, c) {
+  auto in = c.input<float>("in", 4, wf::reals(0.f, 100.f));
+  auto out = c.output<float>("out", 4);
+  normalize<<<1, 4>>>(in.data(), out.data());
+  WARPFUZZ_CHECK(wf::all_finite(out));
+}
+
+WARPFUZZ_PROPERTY(keeps_to_its_part, c) {
+  const int count = c.draw("count", wf::extent(1, 100));
+  auto workspace = c.scratch<int>("workspace", 2 * count);
+  workspace.carve("keys", 0, count);
+  workspace.carve("values", count, count);
+  fill_keys<<<1, 1>>>(workspace.data(), count);
+}
+
+WARPFUZZ_PROPERTY(doubles, c) {
+  auto out = c.checked_output<unsigned>("out", 32 * kThreads, [](size_t i) { return 2 * i; });
+  double_indices<<<32, kThreads>>>(out.data(), c.draw("fault", wf::integers(0, 3)));
 }
 
 WARPFUZZ_PROPERTY(leaks, c) {

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Large cases: sampled runs say so and never pass on unknown data, and outputs are checked by write.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+replay() { warpfuzz replay "$KERNELS" --case x.case "$@"; }
+
+write_case x.case numbers "count = $(((1 << 31) + 5))"
+expect 0 'x.case: sampled, and not judged' replay
+write_case x.case reads_numbers "count = $((1 << 29))"
+expect 0 'x.case: sampled, and not judged' replay
+expect 0 ' [1-9][0-9]* whole, [1-9][0-9]* sampled \([1-9][0-9]* not judged\)' \
+  warpfuzz check "$KERNELS" --property numbers --seed 1
+
+export WARPFUZZ_OPTIONS=sample_budget=10000
+write_case x.case numbers 'count = 1000000'
+expect 0 'x.case: sampled, and not judged' replay
+expect 0 '^x.case: passed$' replay --full
+WARPFUZZ_OPTIONS+=:sample=0 expect 0 '^x.case: passed$' replay
+unset WARPFUZZ_OPTIONS
+
+write_case x.case doubles 'fault = 0'
+expect 0 '^x.case: passed$' replay
+write_case x.case doubles 'fault = 1'
+expect 1 'Element 1000 of the 4096 in the output "out" was not written' replay
+write_case x.case doubles 'fault = 2'
+expect 1 '[Ee]lement 2000 ' replay
+write_case x.case doubles 'fault = 3'
+expect 1 '[Ee]lement 3000 .*6000' replay

@@ -63,6 +63,7 @@ void transform(Program& program, Backend& backend) {
   StripDebugInfo(program.module);
   expand_queries(program);
   for (Function* function : program.functions()) define_arithmetic(*function, program.is_amd());
+  link_needed(program);
   split_kernels(program, backend);
   emit_descriptor(program);
   verify(program.module);

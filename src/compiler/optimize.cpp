@@ -10,7 +10,7 @@ using namespace llvm;
 namespace {
 
 // A check of up to this many instructions is always inlined, as a call would take as many.
-constexpr unsigned kTinyCheck = 14;
+constexpr unsigned kTinyCheck = 16;
 // Instructions that inlining the larger checks may add to one kernel. It covers about 60 accesses,
 // which is all of most hand-written kernels, and keeps template libraries compiling in seconds.
 constexpr int64_t kInliningBudget = 5000;
@@ -71,8 +71,9 @@ bool inline_checks(ArrayRef<Function*> parts, int64_t budget) {
 
 }  // namespace
 
+void inline_tiny_checks(Function& function) { inline_checks(&function, 0); }
+
 void optimize(Program& program, Backend& backend) {
-  link_needed(program);
   for (Function& function : program.module) {
     if (function.isDeclaration()) continue;
     function.setLinkage(GlobalValue::InternalLinkage);

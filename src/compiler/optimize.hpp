@@ -8,5 +8,7 @@
 namespace warpfuzz::compiler {
 
 void optimize(Program& program, Backend& backend);
+// The part of that which costs next to nothing.
+void inline_tiny_checks(llvm::Function& function);
 
 }  // namespace warpfuzz::compiler

@@ -3,7 +3,9 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 
 #include "compiler/emitter.hpp"
+#include "compiler/optimize.hpp"
 #include "compiler/split/frame.hpp"
+#include "compiler/split/idle.hpp"
 #include "compiler/split/passes.hpp"
 
 namespace warpfuzz::compiler {
@@ -15,6 +17,8 @@ namespace {
 // A loop for each point repeats the code that several points can reach. Past this many times the
 // kernel's size, one loop serves all points instead and picks the code for each thread.
 constexpr uint64_t kMaxGrowth = 3;
+// In instructions. A larger kernel comes from templates, and compiles slowly enough as it is.
+constexpr uint64_t kMaxVectorized = 4000;
 
 void bind_context(Function& function, Value* block, Value* thread) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -49,9 +53,10 @@ void finish_helper(Function& helper) {
 struct Step {
   Function* function;
   SwitchInst* dispatch;
+  bool is_small;
 };
 
-Step make_step(Kernel& kernel) {
+Step make_step(Kernel& kernel, Backend& backend, bool quick) {
   Function& body = *kernel.function;
   if ((kernel.flags & abi::kNeedsFibers) != 0) suspend_at_stops(body);
   LLVMContext& context = body.getContext();
@@ -82,8 +87,13 @@ Step make_step(Kernel& kernel) {
   removeUnreachableBlocks(*step);
   kernel.frame_bytes = carry_across_stops(*step);
   bind_context(*step, step->getArg(0), step->getArg(2));
+  const bool is_small = !quick && !stops.empty() && step->getInstructionCount() <= kMaxVectorized;
+  if (is_small) {
+    inline_tiny_checks(*step);
+    backend.run(*step, "instsimplify,dce");
+  }
   // Without stops, the switch has been folded away.
-  return {step, dyn_cast<SwitchInst>(step->getEntryBlock().getTerminator())};
+  return {step, dyn_cast<SwitchInst>(step->getEntryBlock().getTerminator()), is_small};
 }
 
 Function* declare_run(Module& module, const Twine& name) {
@@ -96,8 +106,9 @@ Function* declare_run(Module& module, const Twine& name) {
   return run;
 }
 
-// A null `point` makes a loop for any point.
-Function* make_thread_loop(const Kernel& kernel, Function& step, ConstantInt* point) {
+// A null `point` makes a loop for any point. `idle_from` is its code, to try vectors on.
+Function* make_thread_loop(const Kernel& kernel, Function& step, ConstantInt* point,
+                           BasicBlock* idle_from = nullptr) {
   Function* run = declare_run(
       *step.getParent(),
       kernel.name + ".from" + (point != nullptr ? std::to_string(point->getZExtValue()) : ""));
@@ -105,10 +116,13 @@ Function* make_thread_loop(const Kernel& kernel, Function& step, ConstantInt* po
   BasicBlock* entry = BasicBlock::Create(context, "", run);
   BasicBlock* loop = BasicBlock::Create(context, "thread", run);
   BasicBlock* done = BasicBlock::Create(context, "done", run);
+  Value* left = idle_from == nullptr ? nullptr
+                                     : run_idle_threads(entry, *idle_from, run->getArg(0),
+                                                        run->getArg(2), run->getArg(3));
   Emitter emit(entry);
   Value* begin = emit.to_bits(run->getArg(2));
-  Value* end = emit.to_bits(run->getArg(3));
-  emit.CreateBr(loop);
+  Value* end = emit.to_bits(left != nullptr ? left : run->getArg(3));
+  emit.CreateCondBr(left != nullptr ? emit.CreateICmpULT(begin, end) : emit.getTrue(), loop, done);
 
   emit.SetInsertPoint(loop);
   PHINode* thread = emit.CreatePHI(emit.getInt64Ty(), 2, "thread");
@@ -148,7 +162,9 @@ Function* make_run(const Kernel& kernel, const Step& step, bool quick) {
   LLVMContext& context = run->getContext();
   BasicBlock* entry = BasicBlock::Create(context, "", run);
   const auto jump_to_loop = [&](ConstantInt* point) {
-    Function* loop = make_thread_loop(kernel, *step.function, point);
+    BasicBlock* resume = step.dispatch->findCaseValue(point)->getCaseSuccessor();
+    Function* loop =
+        make_thread_loop(kernel, *step.function, point, step.is_small ? resume : nullptr);
     Emitter emit(BasicBlock::Create(context, "", run));
     emit.CreateCall(loop, SmallVector<Value*>(make_pointer_range(run->args())))->setTailCall();
     return emit.CreateRetVoid()->getParent();
@@ -168,7 +184,7 @@ void split_kernels(Program& program, Backend& backend) {
   for (Kernel& kernel : program.kernels) {
     // Whatever is dead now would otherwise be carried across stops.
     backend.run(*kernel.function, "instsimplify,adce");
-    const Step step = make_step(kernel);
+    const Step step = make_step(kernel, backend, program.options.quick);
     kernel.function = make_run(kernel, step, program.options.quick);
     step.function->eraseFromParent();
   }

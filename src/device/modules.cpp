@@ -7,6 +7,7 @@
 #include "device/execution/coverage.hpp"
 #include "device/finding.hpp"
 #include "device/memory/objects.hpp"
+#include "device/options.hpp"
 
 namespace warpfuzz::device {
 namespace {
@@ -57,6 +58,12 @@ void create_variables(const abi::Module& module) {
 
 const abi::Target& current_target() {
   return program_target != nullptr ? *program_target : *abi::find_target(abi::kDefaultHipTarget);
+}
+
+uint32_t multiprocessor_count() {
+  const uint64_t most = options().multiprocessors;
+  const uint32_t all = current_target().multiprocessors;
+  return most != 0 && most < all ? most : all;
 }
 
 const abi::Module* find_module(std::string_view id) {

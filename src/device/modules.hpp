@@ -16,6 +16,8 @@ namespace warpfuzz::device {
 
 // The target that the program was built for; the default HIP target if it has no device code.
 const abi::Target& current_target();
+// How many the runtime reports: the target's, or fewer if the options say so.
+uint32_t multiprocessor_count();
 
 // Modules register themselves before any ordinary constructor of their program or library runs.
 const abi::Module* find_module(std::string_view id);

@@ -19,6 +19,7 @@ struct Options {
   uint64_t schedule = 0;  // Seeds the order of blocks and warps. Zero runs them in index order.
   uint64_t step_budget = uint64_t{1} << 30;    // Loop iterations that one block may take.
   uint64_t sample_budget = uint64_t{1} << 24;  // The steps of a launch that still runs whole.
+  uint64_t multiprocessors = 0;                // Zero is as many as the target has.
   std::string suppressions;
   uint32_t disabled_checks = 0;  // One bit for each FindingKind.
 

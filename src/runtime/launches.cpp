@@ -38,7 +38,7 @@ Status check_residency(const abi::Kernel& kernel, const device::LaunchConfig& co
   const double threads = volume(config.block);
   if (threads == 0 || threads > abi::kMaxBlockThreads) return kSuccess;  // Another fault.
   const uint64_t limit =
-      device::current_target().multiprocessors *
+      device::multiprocessor_count() *
       resident_blocks(kernel, static_cast<int>(threads), config.dynamic_shared_bytes);
   if (limit == 0 || volume(config.grid) <= static_cast<double>(limit)) return kSuccess;
   return refuse("A cooperative launch has more than the " + std::to_string(limit) +

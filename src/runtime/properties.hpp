@@ -51,7 +51,7 @@ Properties properties_as() {
   std::ranges::copy(target.max_grid, result.maxGridSize);
   result.major = target.major;
   result.minor = target.minor;
-  result.multiProcessorCount = target.multiprocessors;
+  result.multiProcessorCount = device::multiprocessor_count();
   result.maxThreadsPerMultiProcessor = target.threads_per_multiprocessor;
   result.memPitch = kMaxPitch;
   result.textureAlignment = result.texturePitchAlignment = kPitchAlignment;

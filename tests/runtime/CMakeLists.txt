@@ -7,6 +7,9 @@ foreach(arch gfx90a sm_80)
   warpfuzz_gpu_test(runtime.faults.${arch} ARCH ${arch}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_faults.sh ${program})
 endforeach()
+add_test(NAME runtime.multiprocessors COMMAND ${CMAKE_CURRENT_BINARY_DIR}/runtime_gfx90a)
+set_tests_properties(runtime.multiprocessors PROPERTIES
+  ENVIRONMENT WARPFUZZ_OPTIONS=multiprocessors=3 PASS_REGULAR_EXPRESSION "(^|\n)3 multiprocessors")
 
 warpfuzz_gpu_program(runtime_hiprtc ARCH gfx90a SOURCES hiprtc.cpp FLAGS -O0 LINK -lhiprtc)
 foreach(part api coverage overflow)

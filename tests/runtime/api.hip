@@ -55,6 +55,7 @@ void test_properties_and_occupancy() {
   OK(GPU(DeviceGetAttribute)(
       &value, BY_VENDOR(hipDeviceAttributeMultiprocessorCount, cudaDevAttrMultiProcessorCount), 0));
   CHECK(value == properties.multiProcessorCount);
+  std::printf("%d multiprocessors\n", value);
 
   GPU(FuncAttributes) attributes;
   OK(GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(add<1>)));

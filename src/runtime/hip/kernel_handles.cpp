@@ -66,7 +66,7 @@ Status give_best_shape(int* grid, int* block, const abi::Kernel* kernel, size_t 
     best_threads = threads;
     best_blocks = blocks;
   }
-  RETURN_IF_FAILED(give(grid, best_blocks * target.multiprocessors));
+  RETURN_IF_FAILED(give(grid, best_blocks * device::multiprocessor_count()));
   return give(block, best_threads);
 }
 

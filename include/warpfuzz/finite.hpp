@@ -45,6 +45,8 @@ WARPFUZZ_DETAIL_UNINSTRUMENTED bool find_non_finite(void* result, size_t first, 
 //   WARPFUZZ_CHECK(wf::all_finite(out));
 template <class T>
 Verdict all_finite(const Buffer<T>& buffer) {
+  constexpr bool kIsPlain = std::is_same_v<T, float> || std::is_same_v<T, double>;
+  if (kIsPlain && detail::is_known_finite(buffer.data())) return Verdict::pass();
   detail::FirstNonFinite result;
   detail::visit_elements(buffer.data(), detail::find_non_finite<T>, &result);
   return result.verdict(buffer.size(), buffer.data() + result.index);

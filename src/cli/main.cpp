@@ -8,6 +8,7 @@
 
 #include "cli/builder.hpp"
 #include "cli/coverage.hpp"
+#include "cli/device_builder.hpp"
 #include "cli/init/init.hpp"
 #include "cli/sources.hpp"
 #include "engine/cases/case_file.hpp"
@@ -61,6 +62,7 @@ std::string replay_command(const std::string& invoked_as, const Settings& settin
                            const std::string& arch) {
   std::string command = shell_word(invoked_as) + " replay";
   for (const std::string& word : settings.build_words) command += " " + shell_word(word);
+  if (settings.device) return command + " --device";
   return settings.archs.empty() ? command : command + " --offload-arch=" + arch;
 }
 
@@ -92,8 +94,14 @@ class Session {
   int run() {
     check_files(settings_);
     std::vector<Step> steps = plan(settings_);
+    if (settings_.device) {
+      // One GPU runs the cases of every target.
+      steps = {{"", settings_.case_paths, build_for_device(settings_, steps.back().arch)}};
+      if (!settings_.emit.empty()) return emit_program(settings_, steps[0].program), kExitClean;
+    }
     Words programs;
     for (Step& step : steps) {
+      if (settings_.device) break;
       programs.push_back(step.program = build_program(settings_, step.arch));
       step.twin = build_twin(settings_, step.program, step.arch);
     }
@@ -157,7 +165,7 @@ class Session {
         continue;
       }
       failed_ = true;
-      if (status == kExitUsage) continue;  // It has said why.
+      if (status == kExitUsage || !settings_.under.empty()) continue;  // It has said why.
       warn("error: the program ended with status " + std::to_string(status) +
            " outside any case; look at the constructors of its globals\n");
     }

@@ -9,7 +9,7 @@ set(common_headers <algorithm> <array> <functional> <map> <memory> <optional> <s
                    <unordered_map> <vector>)
 
 # The commands wait on workers, so optimising them would only slow the build.
-warpfuzz_sources(sources commands)
+warpfuzz_sources(sources commands real)
 add_library(warpfuzz_commands OBJECT ${sources} cases/case_reader.cpp support/files.cpp)
 target_compile_options(warpfuzz_commands PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
 target_compile_definitions(warpfuzz_commands PRIVATE WARPFUZZ_VERSION="${PROJECT_VERSION}")
@@ -48,4 +48,13 @@ foreach(kind main fuzzer)
        "-lwarpfuzz-${kind} -l:librapidcheck.a ${flags_of_${kind}}
 -Wl,--push-state,-Bdynamic,--as-needed -lwarpfuzz-engine -Wl,--pop-state
 ")
+endforeach()
+
+# What `warpfuzz --device` builds into a program with the vendor's compiler.
+foreach(file real/runtime.hip real/runtime.hpp cases/data_rule.hpp cases/numbers.hpp support/random.hpp)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/lib/warpfuzz/real/engine/${file} COPYONLY)
+endforeach()
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/real real/hip_on_nvidia/*)
+foreach(file IN LISTS files)
+  configure_file(real/${file} ${PROJECT_BINARY_DIR}/lib/warpfuzz/real/${file} COPYONLY)
 endforeach()

@@ -7,6 +7,11 @@
 
 #include "warpfuzz/verdict.hpp"
 
+namespace warpfuzz {
+template <class T>
+class Numbers;
+}  // namespace warpfuzz
+
 namespace warpfuzz::detail {
 
 template <class T>
@@ -65,7 +70,11 @@ void show_element(const void* element, char* text, size_t room) {
 
 template <class T, class Domain>
 Contents drawn_contents(size_t count, const Domain& domain, const Range& range) {
-  return {count, make_drawn<T, Domain>, new Domain(domain), destroy_maker<Domain>, &range};
+  constexpr bool kVerbatim =
+      std::is_same_v<Domain, Numbers<T>> &&
+      (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>);
+  return {count,    make_drawn<T, Domain>, new Domain(domain), destroy_maker<Domain>, &range,
+          kVerbatim};
 }
 
 template <class T, class Function>

@@ -64,6 +64,7 @@ struct Contents {
   void* maker;  // The engine owns it from the call on.
   void (*destroy)(void* maker);
   const Range* range;
+  bool is_verbatim = false;  // Each element is the low bytes of its drawn value.
 };
 
 struct Element {
@@ -124,6 +125,8 @@ void prepare_to_read(const void* buffer, size_t first, size_t count);
 void read_elements(const void* buffer, size_t first, size_t count, void* to);
 void write_elements(void* buffer, size_t first, size_t count, const void* from);
 void visit_elements(const void* buffer, Visitor visitor, void* context);
+// True if the GPU itself has looked at these floats or doubles, and found them all finite.
+bool is_known_finite(const void* buffer);
 
 Attempt attempt(void (*call)(void* context), void* context);
 void count_attempt(bool accepted);

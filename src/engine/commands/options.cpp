@@ -92,6 +92,11 @@ void whole_word(Settings& settings, const Given& given) {
   (settings.*member).push_back(given.name + given.value);
 }
 template <auto member>
+void on_device(Settings& settings, const Given& given) {
+  settings.*member = given.value;
+  settings.device = true;
+}
+template <auto member>
 void turn_on(Settings& settings, const Given& /*given*/) {
   settings.*member = true;
 }
@@ -99,6 +104,7 @@ void turn_on(Settings& settings, const Given& /*given*/) {
 constexpr unsigned kAll = ~0U;
 constexpr unsigned kRuns = ~bit_of(kInit);
 constexpr unsigned kSearches = bit_of(kCheck) | bit_of(kFuzz);
+constexpr unsigned kOnDevice = bit_of(kCheck) | bit_of(kReplay);
 constexpr unsigned kReports = kSearches | bit_of(kReplay) | bit_of(kShrink) | bit_of(kCover);
 
 // clang-format off
@@ -128,7 +134,9 @@ constexpr OptionRow kOptions[] = {
     {"--shrink-time", "TIME", kRun, kSearches | bit_of(kShrink), [](Settings& s, const Given& g) { s.shrink_time = seconds(g); }, "the most to spend on shrinking one finding (default: 20s)"},
     {"--suppressions", "FILE", kRun, kRuns, text<&Settings::suppressions>, "findings to ignore"},
     {"--full", "", kRun, bit_of(kReplay), turn_on<&Settings::full>, "run every block of a large launch, not a sample"},
-    {"--device", "", kRun, bit_of(kReplay) | bit_of(kCheck), [](Settings&, const Given&) { throw UsageError("unsupported: --device; this version runs cases on the virtual GPU only"); }, ""},
+    {"--device", "", kRun, kOnDevice, turn_on<&Settings::device>, "run on a real GPU, built by its vendor's compiler"},
+    {"--under", "COMMAND", kRun, kOnDevice, on_device<&Settings::under>, "run on a real GPU under this tool, such as compute-sanitizer"},
+    {"--emit", "DIR", kOwn, kOnDevice, on_device<&Settings::emit>, "run nothing, and build a folder to carry to a machine with a GPU"},
     {"--stats", "", kRun, kSearches, turn_on<&Settings::stats>, "show the sizes of the extents that were tried"},
     {"--output -o", "FILE", kRun, bit_of(kShrink) | bit_of(kSuppress) | bit_of(kInit), text<&Settings::output>, "the file to write"},
     {"--function", "NAME", kOwn, bit_of(kInit), append<&Settings::functions>, "draft only this function or kernel; may be repeated"},

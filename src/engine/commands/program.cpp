@@ -8,6 +8,7 @@
 #include "device/report/suppressions.hpp"
 #include "engine/commands/jobs.hpp"
 #include "engine/commands/trial.hpp"
+#include "engine/real/real_gpu.hpp"
 #include "engine/running/twin.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
@@ -92,8 +93,8 @@ void prepare(Settings& settings, const std::string& program, const Drivers& driv
     throw UsageError(settings.build_words.front() +
                      " is for building, and this program is built already");
   }
-  const std::string_view arch = virtual_gpu().target().name;
-  if (!settings.archs.empty() && virtual_gpu().has_code() &&
+  const std::string_view arch = current_gpu().target().name;
+  if (!settings.archs.empty() && current_gpu().has_code() &&
       settings.archs != Words{std::string(arch)}) {
     throw UsageError("the device code was built for " + std::string(arch) + ", not for " +
                      joined(settings.archs, ", "));
@@ -161,7 +162,7 @@ Results run_trials(const Settings& settings, const Drivers& drivers) {
                          [&](auto& file) { return file.property_key == property->key; });
     if ((only_named && own.empty()) || interrupted()) continue;
     PropertyResult& result = results.emplace_back(
-        PropertyResult{property->name, std::string(virtual_gpu().target().name),
+        PropertyResult{property->name, std::string(current_gpu().target().name),
                        absolute_path(property->place.file), property->place.line});
     Trial trial{settings, drivers, *property, result};
     try {
@@ -189,6 +190,7 @@ int run_program(const std::string& program, Words words, const Drivers& drivers)
     if (words.empty() || words.front().starts_with('-')) words.insert(words.begin(), "check");
     settings = parse_settings(words);
     if (settings.help) return say(help_text(settings.command)), kExitClean;
+    prepare_real_gpu(settings, words);
     prepare(settings, program, drivers);
     const InterruptCatcher catcher;
     const Results results = run_trials(settings, drivers);

@@ -5,6 +5,7 @@
 #include "device/options.hpp"
 #include "engine/commands/status_line.hpp"
 #include "engine/commands/trial.hpp"
+#include "engine/real/real_gpu.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
 
@@ -85,7 +86,7 @@ CaseResult run_strictly(const Trial& trial, Worker& worker, const CaseFile& file
   if (interrupted()) throw UsageError("interrupted before " + file.path + " ended");
   explain_mismatches(trial, file, result);
   require_no_error(result);
-  if (result.ending == Ending::kTooLarge)
+  if (result.ending == Ending::kTooLarge && !runs_on_real_gpu())
     throw UsageError(file.path + " needs more host memory than a case may have");
   return result;
 }
@@ -107,6 +108,7 @@ std::string verdict_of(const CaseResult& result) {
     case Ending::kRejected: return "passed: the call was rejected";
     case Ending::kDiscarded:
       return "discarded: it fails an assumption, or does not fit the target's memory";
+    case Ending::kTooLarge: return "skipped: there is too little free memory";
     default: return "FAILED";
   }
 }
@@ -123,13 +125,17 @@ void replay(Trial& trial, const std::vector<CaseFile>& cases) {
       if (status.is_due()) status.show(progress_bar(done, blocks));
     };
   }
+  size_t skipped = 0;
   for (const CaseFile& file : cases) {
     const CaseResult result = run_strictly(trial, worker, file);
     status.clear();
     for (const Found& found : result.findings)
       report_finding(trial, found, result.choices, file.path);
     say(file.path + ": " + verdict_of(result) + "\n");
+    if (result.ending == Ending::kTooLarge) ++skipped;
   }
+  if (skipped > 0 && trial.result.findings.empty())
+    throw UsageError(counted(skipped, "case") + " could not be run");
 }
 
 void shrink_cases(Trial& trial, const std::vector<CaseFile>& cases) {

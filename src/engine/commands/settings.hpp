@@ -57,6 +57,9 @@ struct Settings {
   uint64_t max_findings = UINT64_MAX;
   uint64_t jobs = 1;
   bool full = false;
+  bool device = false;
+  std::string under;
+  std::string emit;
   bool stats = false;
 
   // What to write.

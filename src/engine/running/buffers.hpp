@@ -21,6 +21,8 @@ class ElementMaker {
   ~ElementMaker();
 
   void draw(detail::Chooser& chooser, std::string_view name);
+  // Null unless the elements are drawn.
+  const DrawnData* data() const { return data_ ? &*data_ : nullptr; }
   void make(size_t first, size_t count, void* elements) const;
   // The same for a run of bytes, which may start and end inside elements.
   void make_bytes(size_t offset, std::span<std::byte> bytes) const;

@@ -16,6 +16,8 @@
 
 namespace warpfuzz::engine {
 
+struct DrawnData;
+
 class Gpu {
  public:
   // Writes the bytes of a buffer that start at `offset`.
@@ -40,7 +42,7 @@ class Gpu {
   virtual std::optional<size_t> first_unwritten(const void* pointer, size_t bytes) const = 0;
   virtual void guard(void* pointer, size_t bytes) = 0;
 
-  // A real GPU has none of the rest. See device/memory.hpp and device/non_finite.hpp.
+  // A real GPU has none of these five. See device/memory.hpp and device/non_finite.hpp.
   virtual bool carve(void* /*pointer*/, size_t /*bytes*/, std::string_view /*name*/) {
     return true;
   }
@@ -56,9 +58,26 @@ class Gpu {
   virtual std::vector<device::Note> origin_of_non_finite(const void* /*pointer*/) const {
     return {};
   }
+
+  // The rest is for a real GPU, which works on its own and is slow to copy from.
+  // Called in each process before its first case.
+  virtual void start() {}
+  // Waits for the work so far, and reports the faults in it.
+  virtual void settle() {}
+  // Fills a buffer whose elements are the low bytes of the drawn values. False leaves it to fill().
+  virtual bool generate(void* /*buffer*/, size_t /*element_bytes*/, const DrawnData& /*data*/) {
+    return false;
+  }
+  // Of floats or doubles. False leaves it to the caller to look.
+  virtual bool is_all_finite(const void* /*pointer*/, size_t /*count*/,
+                             size_t /*element_bytes*/) const {
+    return false;
+  }
 };
 
 Gpu& virtual_gpu();
+// The real one in a program that was built with --device, and otherwise the virtual one.
+Gpu& current_gpu();
 // Whether the virtual GPU runs only some blocks of a launch that is over its budget.
 // sample=0 in WARPFUZZ_OPTIONS overrules it.
 void sample_large_launches(bool on);

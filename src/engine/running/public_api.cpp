@@ -73,8 +73,10 @@ void* device_buffer(Chooser& chooser, Text name, const Contents& contents, Eleme
   if (buffer == nullptr) runner().discard();
   runner().journal().buffer_bytes += contents.count * element.bytes;
   maker->draw(chooser, name.view());
-  if (contents.make != nullptr && contents.count > 0) {
-    runner().gpu().fill(buffer->start, [maker](size_t offset, std::span<std::byte> bytes) {
+  if (contents.make == nullptr || contents.count == 0) return buffer->start;
+  Gpu& gpu = runner().gpu();
+  if (!contents.is_verbatim || !gpu.generate(buffer->start, element.bytes, *maker->data())) {
+    gpu.fill(buffer->start, [maker](size_t offset, std::span<std::byte> bytes) {
       maker->make_bytes(offset, bytes);
     });
   }
@@ -162,6 +164,12 @@ void visit_elements(const void* buffer, Visitor visitor, void* context) {
       if (!visitor(context, first, length, run.data())) return;
     }
   }
+}
+
+bool is_known_finite(const void* buffer) {
+  DeviceBuffer& found = buffer_at(buffer, 0, 0);
+  runner().check_written(found, 0, found.count);
+  return runner().gpu().is_all_finite(buffer, found.count, found.element.bytes);
 }
 
 void count_attempt(bool accepted) { runner().count_attempt(accepted); }

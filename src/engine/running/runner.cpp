@@ -39,7 +39,7 @@ Runner* the_runner = nullptr;
 Runner::Runner(Journal& journal, RunnerOptions options)
     : journal_(journal),
       options_(std::move(options)),
-      gpu_(virtual_gpu()),
+      gpu_(current_gpu()),
       buffers_(gpu_),
       chooser_(journal.record, *this),
       keep_going_(device::options().keep_going),
@@ -60,6 +60,7 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
   device::set_finding_hooks(std::move(hooks));
   device::sampling_hooks() = {[] { the_runner->journal_.sampled = true; },
                               [] { the_runner->end_unjudged(); }, the_runner->options_.progress};
+  the_runner->gpu_.start();
   catch_crashes(the_runner->is_worker());
   return *the_runner;
 }
@@ -110,6 +111,7 @@ void Runner::run_body() {
   try {
     Case running(chooser_);
     property_->body(running);
+    gpu_.settle();
     if (!rejected_) check_outputs();
   } catch (const EndOfCase&) {
     return;

@@ -148,6 +148,7 @@ void Runner::publish_error(const std::string& text) {
 void Runner::report_verdict(FindingKind kind, Place place, std::string headline, uint64_t address,
                             detail::NonFinite cause) {
   if (is_decided() && !keep_going_) end_case(journal_.ending);
+  gpu_.settle();  // A fault of a kernel explains more than the check that it fails.
   Finding finding{kind, address, std::move(headline), stack_at(place)};
   if (kind == FindingKind::kUnwrittenOutput && finding.stack.front().function.empty()) {
     finding.stack.front().function = property_->name + "_property";

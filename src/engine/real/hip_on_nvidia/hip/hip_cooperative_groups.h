@@ -1,0 +1,4 @@
+// HIP's cooperative groups have CUDA's names.
+#pragma once
+
+#include <cooperative_groups.h>

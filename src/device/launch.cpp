@@ -1,6 +1,10 @@
 #include "device/launch.hpp"
 
+#include <cstdlib>
 #include <cstring>
+#include <future>
+#include <thread>
+#include <vector>
 
 #include "device/checks/launch_limits.hpp"
 #include "device/execution/budget.hpp"
@@ -9,6 +13,7 @@
 #include "device/execution/thread.hpp"
 #include "device/execution/unknown.hpp"
 #include "device/modules.hpp"
+#include "device/options.hpp"
 #include "device/sampling.hpp"
 
 namespace warpfuzz::device {
@@ -73,6 +78,35 @@ std::optional<Sampled> run(const abi::Kernel& kernel, const LaunchConfig& config
   return Sampled{running.whole_blocks, forget_what_was_left_out(running)};
 }
 
+void run_and_unlock(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments,
+                    std::unique_lock<std::recursive_mutex>& lock) {
+  const std::optional<Sampled> sampled = run(kernel, config, arguments);
+  lock.unlock();
+  if (!sampled) return;
+  note_sampled_launch(kernel.name, sampled->whole_blocks, block_count(config));
+  if (sampled->host_sees_unknown) note_unknown_read();
+}
+
+// Returns once the thread holds the GPU, so whatever needs it next waits for the launch.
+void start_on_thread(const abi::Kernel& kernel, const LaunchConfig& config,
+                     void* const* arguments) {
+  [[maybe_unused]] static const int registered = std::atexit(wait_for_launch);
+  std::promise<void> started;
+  std::future<void> has_started = started.get_future();
+  std::thread([&kernel, config, arguments, started = std::move(started)]() mutable {
+    std::vector<std::byte> bytes(kernel.argument_bytes);
+    std::vector<void*> copies;
+    for (const abi::Parameter& parameter : kernel.parameters) {
+      copies.push_back(
+          std::memcpy(bytes.data() + parameter.offset, arguments[copies.size()], parameter.bytes));
+    }
+    auto lock = lock_gpu();
+    started.set_value();
+    run_and_unlock(kernel, config, copies.data(), lock);
+  }).detach();
+  has_started.wait();
+}
+
 }  // namespace
 
 uint64_t block_count(const LaunchConfig& config) {
@@ -85,12 +119,17 @@ uint64_t block_count(const LaunchConfig& config) {
 bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments) {
   auto lock = lock_gpu();
   if (!check_launch_limits(kernel, config, current_target())) return false;
-  const std::optional<Sampled> sampled = run(kernel, config, arguments);
-  if (!sampled) return true;
-  lock.unlock();
-  note_sampled_launch(kernel.name, sampled->whole_blocks, block_count(config));
-  if (sampled->host_sees_unknown) note_unknown_read();
+  if (options().async) {
+    lock.unlock();
+    start_on_thread(kernel, config, arguments);
+  } else {
+    run_and_unlock(kernel, config, arguments, lock);
+  }
   return true;
+}
+
+void wait_for_launch() {
+  if (options().async) lock_gpu().unlock();
 }
 
 }  // namespace warpfuzz::device

@@ -25,5 +25,7 @@ uint64_t block_count(const LaunchConfig& config);
 // Runs the launch to its end. `arguments` points at each of the kernel's parameters.
 // Returns false if the configuration is invalid and that finding did not end the run.
 bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments);
+// With the option `async`, a launch is still running when it returns. This waits for its end.
+void wait_for_launch();
 
 }  // namespace warpfuzz::device

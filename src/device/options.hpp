@@ -15,6 +15,7 @@ struct Options {
   bool keep_going = false;
   bool sample = false;
   bool symbolize = true;  // Off, host frames are a binary and an offset, and cost no subprocess.
+  bool async = false;
   bool help = false;
   uint64_t schedule = 0;  // Seeds the order of blocks and warps. Zero runs them in index order.
   uint64_t step_budget = uint64_t{1} << 30;    // Loop iterations that one block may take.

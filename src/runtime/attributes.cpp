@@ -41,6 +41,7 @@ std::map<int, size_t> attribute_values() {
       {ATTRIBUTE(CanMapHostMemory), 1},
       {ATTRIBUTE(CanUseHostPointerForRegisteredMem), 1},
       {ATTRIBUTE(ManagedMemory), 1},
+      {ATTRIBUTE(ConcurrentKernels), 1},
       {ATTRIBUTE(ConcurrentManagedAccess), 1},
       {ATTRIBUTE(CooperativeLaunch), 1},
       {ATTRIBUTE(UnifiedAddressing), 1},

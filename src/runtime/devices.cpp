@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <string_view>
 
+#include "device/launch.hpp"
 #include "device/memory.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/status.hpp"
@@ -54,7 +55,10 @@ Status GPU(SetValidDevices)(int* devices, int count) {
   return kSuccess;
 }
 
-Status GPU(DeviceSynchronize)() { return kSuccess; }
+Status GPU(DeviceSynchronize)() {
+  device::wait_for_launch();
+  return kSuccess;
+}
 Status GPU(DeviceReset)() {
   device::release_all();
   restore_managed_variables();

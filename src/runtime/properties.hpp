@@ -58,7 +58,7 @@ Properties properties_as() {
   result.memoryBusWidth = kMemoryBusBits;
   result.l2CacheSize = kL2CacheBytes;
   result.canMapHostMemory = result.managedMemory = result.concurrentManagedAccess = 1;
-  result.cooperativeLaunch = 1;
+  result.cooperativeLaunch = result.concurrentKernels = 1;
   SET_IF_PRESENT(clockRate, kClockKilohertz);
   SET_IF_PRESENT(memoryClockRate, kClockKilohertz);
   SET_IF_PRESENT(clockInstructionRate, kClockKilohertz);

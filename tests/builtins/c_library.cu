@@ -59,6 +59,23 @@ __global__ void wait_a_second() {
   }
 }
 
+__global__ void wait_for_host(volatile int* flag) {
+  while (*flag == 0) {
+  }
+  *flag = 2;
+}
+
+// The flag is in host memory, and is set only after the launch has returned.
+static void test_waiting_for_host() {
+  int* flag = nullptr;
+  require(GPU(MallocManaged)(&flag, sizeof *flag) == GPU(Success), "allocate");
+  *flag = 0;
+  wait_for_host<<<1, 1>>>(flag);
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+  finish("waiting for the host");
+  require(*flag == 2, "the kernel's answer");
+}
+
 __global__ void demand_small(unsigned limit) { assert(threadIdx.x < limit); }
 
 int main(int argc, char** argv) {
@@ -73,5 +90,6 @@ int main(int argc, char** argv) {
   wait_a_second<<<1, 1>>>();
   finish("assert and clock");
   test_printf();
+  if (misuse == "async") test_waiting_for_host();
   std::puts("passed");
 }

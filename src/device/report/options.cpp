@@ -29,6 +29,8 @@ constexpr std::array kOptions{
            "Seeds the order of blocks and warps; 0 runs them in index order."},
     Option{"step_budget", &Options::step_budget,
            "Loop iterations that one block may take before it is a hang."},
+    Option{"async", &Options::async,
+           "Return from a launch at once, so that its kernel may wait for the host."},
     Option{"multiprocessors", &Options::multiprocessors,
            "Tell the program of at most this many multiprocessors; 0 is the target's number."},
     Option{"sample", &Options::sample, "Run only some blocks of a launch that is over the budget."},

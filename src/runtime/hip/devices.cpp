@@ -1,6 +1,7 @@
 // HIP's counterparts of the driver API for devices, contexts and errors, and its own extensions.
 #include <cstdio>
 
+#include "device/launch.hpp"
 #include "runtime/properties.hpp"
 #include "runtime/streams.hpp"
 
@@ -68,7 +69,10 @@ Status hipCtxPopCurrent(hipCtx_t* context) {
   return context == nullptr ? kSuccess : give(context, the_context());
 }
 Status hipCtxGetDevice(hipDevice_t* device) { return give(device, 0); }
-Status hipCtxSynchronize() { return kSuccess; }
+Status hipCtxSynchronize() {
+  device::wait_for_launch();
+  return kSuccess;
+}
 
 Status hipExtGetLastError() { return hipGetLastError(); }
 Status hipDrvGetErrorName(Status error, const char** name) {

@@ -30,7 +30,7 @@ struct OtherProperties {
   int overlap, multiProcessorCount, watchdog_and_integration[2], canMapHostMemory;
   int mode_and_image_limits[41];
   size_t surface_alignment;
-  int concurrency_and_bus[7];
+  int concurrentKernels, correction_and_bus[6];
   int unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize, persisting_cache;
   int maxThreadsPerMultiProcessor, streamPrioritiesSupported, l1_caches[2];
   size_t sharedMemPerMultiprocessor;

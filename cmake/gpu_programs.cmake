@@ -20,7 +20,7 @@ else()
 endif()
 
 # Everything that warpfuzz-cc needs in order to compile.
-set(WARPFUZZ_COMPILER_PARTS warpfuzz-cc
+set(WARPFUZZ_COMPILER_PARTS warpfuzz-cc warpfuzz_host_checks
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/hip.hpp
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/cuda.hpp)
 foreach(library common amd nvidia checks)

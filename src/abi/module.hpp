@@ -90,6 +90,14 @@ struct WrittenPointer {
   bool operator==(const WrittenPointer&) const = default;
 };
 
+// An integer among the arguments that a kernel indexes with, or compares with.
+struct SizeParameter {
+  uint32_t offset;
+  uint32_t bytes;
+  uint32_t site;       // Of one such use.
+  uint32_t is_signed;  // That use takes it as signed.
+};
+
 struct Kernel {
   const char* name;  // Mangled.
   const Module* module;
@@ -106,6 +114,7 @@ struct Kernel {
   uint64_t frame_bytes;  // For each block: the values that threads keep across stops.
   Table<const StopPoint> points;
   Table<const WrittenPointer> written;
+  Table<const SizeParameter> sizes;
 };
 
 // A __device__ or __constant__ variable, or a constant such as a string.

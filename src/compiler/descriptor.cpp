@@ -67,6 +67,7 @@ class Writer {
         number(kernel.frame_bytes),
         plain_table(kernel.points),
         plain_table(kernel.written),
+        plain_table(kernel.sizes),
     });
   }
 

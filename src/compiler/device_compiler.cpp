@@ -54,7 +54,7 @@ void transform(Program& program, Backend& backend) {
   reject_undefined_calls(program);
   normalize_accesses(program);
   assign_addresses(program);
-  list_writes(program);
+  summarize_arguments(program);
 
   if (program.options.coverage) add_coverage(program);
   place_stops(program, backend);

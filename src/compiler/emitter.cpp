@@ -111,6 +111,15 @@ void set_mark(Instruction& instruction, StringRef kind, uint32_t value) {
   instruction.setMetadata(kind, MDNode::get(context, ConstantAsMetadata::get(number)));
 }
 
+bool mark_as_source(Instruction& instruction) {
+  if (!isa<BinaryOperator, TruncInst>(instruction) || !instruction.getType()->isIntegerTy())
+    return false;
+  const bool is_signed =
+      isa<OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap();
+  set_mark(instruction, kSourceMark, is_signed ? kSignedArithmetic : kOtherArithmetic);
+  return true;
+}
+
 uint32_t mark_of(const Instruction& instruction, StringRef kind) {
   const MDNode* node = instruction.getMetadata(kind);
   return node == nullptr ? 0 : mdconst::extract<ConstantInt>(node->getOperand(0))->getZExtValue();

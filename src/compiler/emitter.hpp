@@ -65,5 +65,7 @@ inline constexpr llvm::StringLiteral kAccessMark = "wf.access";  // Flags of an 
 inline constexpr llvm::StringLiteral kSourceMark = "wf.source";  // Arithmetic that the user wrote.
 inline constexpr uint32_t kSignedArithmetic = 1;
 inline constexpr uint32_t kOtherArithmetic = 2;
+// Gives integer arithmetic from the front end that mark. False for other instructions.
+bool mark_as_source(llvm::Instruction& instruction);
 
 }  // namespace warpfuzz::compiler

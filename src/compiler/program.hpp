@@ -33,6 +33,7 @@ struct Kernel {
   uint64_t frame_bytes = 0;
   std::vector<abi::StopPoint> points;
   std::vector<abi::WrittenPointer> written;
+  std::vector<abi::SizeParameter> sizes;
 };
 
 struct Variable {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "device/checks/host_wraps.hpp"
 #include "device/checks/launch_limits.hpp"
 #include "device/execution/budget.hpp"
 #include "device/execution/coverage.hpp"
@@ -72,8 +73,10 @@ std::optional<Sampled> run(const abi::Kernel& kernel, const LaunchConfig& config
                  block_count(config)};
   running.budget = launch_budget();
   running.memory_before = Storage::materialized_bytes();
+  running.wrapped_arguments = describe_wrapped_arguments(running);
   run_grid(running);
   report_deferred(running);
+  if (running.raised.empty()) check_wrapped_arguments(running);
   if (!running.is_partial) return std::nullopt;
   return Sampled{running.whole_blocks, forget_what_was_left_out(running)};
 }
@@ -118,6 +121,7 @@ uint64_t block_count(const LaunchConfig& config) {
 
 bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* arguments) {
   auto lock = lock_gpu();
+  check_wrapped_grid(kernel, config);
   if (!check_launch_limits(kernel, config, current_target())) return false;
   if (options().async) {
     lock.unlock();

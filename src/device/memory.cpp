@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "device/checks/host_wraps.hpp"
 #include "device/execution/source.hpp"
 #include "device/host_fault.hpp"
 #include "device/memory/objects.hpp"
@@ -27,6 +28,7 @@ void destroy_allocation(Object& object) {
 void* allocate(size_t bytes, MemoryKind kind, std::string_view name) {
   const auto lock = lock_gpu();
   watch_host_faults();
+  check_wrapped_allocation(bytes);
   const uint64_t capacity = current_target().memory_bytes;
   if (kind != MemoryKind::kDevice) {
     if (bytes > capacity) return nullptr;

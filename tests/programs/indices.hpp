@@ -110,4 +110,50 @@ PROGRAM(large_unsigned, "clean", "") {
   return read(out + k2To31 + 2) == 1 && read(out + k2To31 - 7) == 1;
 }
 
+__global__ void fill(char* out, int count) {
+  if (static_cast<int>(threadIdx.x) < count) out[threadIdx.x] = 1;  // at: narrowed_argument
+}
+
+inline void fill_some(char* out, size_t count) {
+  fill<<<1, 8>>>(out, static_cast<int>(count));  // at: narrowed_argument
+}
+
+PROGRAM(narrowed_argument, "index-overflow", "") {
+  char* out = zeros<char>(8);
+  fill_some(out, fixed ? 5 : k2To32 + 5);
+  return read(out + 4) == 1;
+}
+
+__global__ void mark_at(char* out, int offset) {
+  out[offset] = 1;  // at: overflow_from_the_host
+}
+
+PROGRAM(overflow_from_the_host, "device-buffer-overflow", "") {
+  const size_t rows = fixed ? 1 : 3;
+  const int offset = static_cast<int>(rows << 30);  // at: overflow_from_the_host
+  mark_at<<<1, 1>>>(allocate<char>(k2To32), offset);
+  return true;
+}
+
+PROGRAM(wrapped_allocation, "index-overflow", "") {
+  const unsigned rows = fixed ? 10 : 65537;
+  const unsigned count = rows * 65536;  // at: wrapped_allocation
+  return allocate<float>(count) != nullptr;
+}
+
+PROGRAM(wrapped_grid, "index-overflow", "") {
+  const int count = fixed ? 1 : INT32_MAX;
+  const int blocks = (count + 7) / 8;  // at: wrapped_grid
+  fill<<<blocks, 8>>>(zeros<char>(8), 1);
+  return true;
+}
+
+__global__ void pick(char* out, unsigned seed) { out[(seed + threadIdx.x) % 8] = 1; }
+
+PROGRAM(narrowed_seed, "clean", "") {
+  const uint64_t clock = fixed ? 0x123456789 : 0;
+  pick<<<1, 8>>>(zeros<char>(8), static_cast<unsigned>(clock * 3));
+  return true;
+}
+
 }  // namespace indices

@@ -202,6 +202,7 @@ Words host_command(const Command& command, const Source& source) {
   // Reports name the host line of each launch and allocation.
   append(words,
          {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fdebug-info-for-profiling"});
+  words.push_back("-fpass-plugin=" + installed_file("lib/warpfuzz/host-checks.so").string());
   append(words, {"-x", source.language, source.path});
   return words;
 }

@@ -24,7 +24,7 @@ void reject_undefined_calls(Program& program);
 void normalize_accesses(Program& program);
 // Replaces variables by their addresses in the synthetic address space.
 void assign_addresses(Program& program);
-void list_writes(Program& program);
+void summarize_arguments(Program& program);
 
 // After instrumentation: gives a GPU's results where the CPU would trap or LLVM would assume.
 void define_arithmetic(llvm::Function& function, bool amd);

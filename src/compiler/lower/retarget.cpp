@@ -76,13 +76,8 @@ void retarget_instruction(const Program& program, Instruction& instruction) {
   instruction.dropUnknownNonDebugMetadata();
   if (isa<FPMathOperator>(instruction)) instruction.copyFastMathFlags(FastMathFlags());
   if (isa<GetElementPtrInst>(instruction)) instruction.dropPoisonGeneratingFlags();
-  if (isa<BinaryOperator, TruncInst>(instruction) && instruction.getType()->isIntegerTy()) {
-    // The flag itself must go, as it lets LLVM assume that nothing wraps.
-    const bool is_signed =
-        isa<OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap();
-    set_mark(instruction, kSourceMark, is_signed ? kSignedArithmetic : kOtherArithmetic);
-    instruction.dropPoisonGeneratingFlags();
-  }
+  // The flag itself must go, as it lets LLVM assume that nothing wraps.
+  if (mark_as_source(instruction)) instruction.dropPoisonGeneratingFlags();
   if (!program.is_amd()) relax_legacy_atomic(instruction);
   if (isa<UnreachableInst>(instruction)) emit_trap(&instruction);
   if (auto* call = dyn_cast<CallInst>(&instruction)) retarget_call(*call);

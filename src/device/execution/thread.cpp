@@ -56,6 +56,8 @@ void ThreadAt::raise_new(FindingKind kind, Finding finding) const {
   Launch& launch = *block.launch;
   finding.kind = kind;
   finding.stack = stack();
+  finding.notes.insert(finding.notes.end(), launch.wrapped_arguments.begin(),
+                       launch.wrapped_arguments.end());
   finding.notes.push_back(launch_note(launch.kernel, launch.config));
   if (kind == FindingKind::kUninitializedRead) {
     launch.deferred.push_back(std::move(finding));

@@ -42,7 +42,8 @@ class Gpu {
   virtual std::optional<size_t> first_unwritten(const void* pointer, size_t bytes) const = 0;
   virtual void guard(void* pointer, size_t bytes) = 0;
 
-  // A real GPU has none of these five. See device/memory.hpp and device/non_finite.hpp.
+  // A real GPU has none of these six. See device/memory.hpp and device/non_finite.hpp.
+  virtual void start_case() {}
   virtual bool carve(void* /*pointer*/, size_t /*bytes*/, std::string_view /*name*/) {
     return true;
   }

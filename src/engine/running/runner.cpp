@@ -93,6 +93,7 @@ void Runner::run_once(const Source& source) {
   journal_.findings.clear();
   journal_.mismatches.clear();
   chooser_.start(source);
+  gpu_.start_case();
   gpu_.set_schedule(chooser_.schedule(fixed_schedule_));
   device::options().disabled_checks = disabled_checks_ | chooser_.ignored_kinds();
   kinds_passed_over_ = 0;

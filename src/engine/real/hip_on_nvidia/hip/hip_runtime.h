@@ -32,6 +32,9 @@
 #endif
 
 #ifdef __CUDACC__
+// It declares some of the names below, so it must be read before they are macros.
+#include <cuda_fp16.h>
+
 // HIP's collectives have no mask. These wait for the whole warp, as HIP's own header for NVIDIA
 // has them do.
 #define __shfl(...) __shfl_sync(0xffffffff, __VA_ARGS__)

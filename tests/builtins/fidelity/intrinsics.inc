@@ -52,3 +52,6 @@ PACKED2(__vabsdiffs) PACKED2(__vabsdiffu) PACKED2(__vadd) PACKED2(__vaddss) PACK
 PACKED2(__vsub) PACKED2(__vsubss) PACKED2(__vsubus) PACKED2(__vavgs) PACKED2(__vavgu) PACKED2(__vhaddu)
 PACKED2(__vmaxs) PACKED2(__vmaxu) PACKED2(__vmins) PACKED2(__vminu) PACKED2(__vsads) PACKED2(__vsadu)
 PACKED2(__vcmpeq) PACKED2(__vcmpne) PACKED2(__vcmpges) PACKED2(__vcmpltu) PACKED2(__vsetgts) PACKED2(__vsetleu)
+// At zero, NVIDIA's Bessel functions of higher orders give other values than its guide says.
+EXPRESSION("jnf", FLOAT, FLOAT, BIT, NONE, jnf(y % 4, x == 0 ? 1 : x), WITHIN(1, 2.2e-6))
+EXPRESSION("yn", F64, F64, BIT, NONE, yn(y % 4, x == 0 ? 1 : x), WITHIN(16, 5e-12))

@@ -59,8 +59,12 @@ class RealGpu final : public Gpu {
 
   void settle() override {
     const int status = runtime_.finish();
-    // Others are what the library was told and chose to ignore.
     if (kind_of(status)) check(status);
+    // The library may have been told, and have had its reasons to go on.
+    if (status != 0) {
+      warn(std::string("note: a launch or another call failed with ") + runtime_.name_of(status) +
+           ", and the library left that error unread\n");
+    }
     for (const auto& [start, bytes] : guarded_) {
       const auto index = find(start, bytes, Sought::kByteOtherThanPoison);
       if (!index) continue;

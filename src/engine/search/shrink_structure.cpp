@@ -101,7 +101,13 @@ void simplify_subtrees(ShrinkState& state) {
     for (size_t j = i + 1, end = end_of(candidate, i); j < end; ++j) {
       if (candidate[j].is_scalar()) candidate[j].value = simplest(candidate[j].range);
     }
-    state.offer(candidate);
+    if (state.offer(candidate) || end_of(candidate, i) == i + 1) continue;
+    // A group may open with the name of a variant. An earlier one may fail with its simplest draws.
+    if (candidate[i + 1].kind != Kind::kNamed) continue;
+    const uint64_t variant = state.best()[i + 1].value;
+    while (++candidate[i + 1].value < variant) {
+      if (state.offer(candidate)) break;
+    }
   }
 }
 

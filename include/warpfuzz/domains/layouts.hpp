@@ -57,8 +57,8 @@ class LayoutDrawer {
       });
     } else if (layout_.rank() > 0) {
       draw_nested();
-      if (kind_ == LayoutKinds::kNegative) scale_some_strides(-1);
-      if (kind_ == LayoutKinds::kBroadcast) scale_some_strides(0);
+      if (kind_ == LayoutKinds::kNegative) scale_some_strides("negative_mask", -1);
+      if (kind_ == LayoutKinds::kBroadcast) scale_some_strides("zero_mask", 0);
       if (kind_ == LayoutKinds::kOverlapping) slide_an_axis();
       if (kind_ == LayoutKinds::kLarge) stretch(draws_.draw("log2_limit", integers(31, 32)));
       if (kind_ == LayoutKinds::kHuge) stretch(63);
@@ -113,10 +113,11 @@ class LayoutDrawer {
       });
     }
 
-    // The strides hold the paddings until the loop below.
+    // Innermost first, so that they keep their effect when the shrinker drops an outer axis. The
+    // strides hold them until the loop below.
     if (kind_ != LayoutKinds::kPacked) {
-      draw_list("padding", [&](size_t axis) {
-        layout_.strides[axis] = draws_.draw({}, integers<int64_t>(0, kMaxPadding));
+      draw_list("padding", [&](size_t i) {
+        layout_.strides[order_[i]] = draws_.draw({}, integers<int64_t>(0, kMaxPadding));
       });
     }
     if (kind_ == LayoutKinds::kBoundary) {
@@ -134,11 +135,15 @@ class LayoutDrawer {
     if (offset_step_) layout_.strides[order_.back()] *= -1;
   }
 
-  void scale_some_strides(int64_t factor) {
-    const size_t chosen = draws_.draw("axis", integers<size_t>(0, layout_.rank() - 1));
-    draw_list("also", [&](size_t axis) {
-      if (draws_.draw({}, booleans()) || axis == chosen) layout_.strides[axis] *= factor;
-    });
+  // The mask has a bit for each axis that steps, innermost first.
+  void scale_some_strides(Text name, int64_t factor) {
+    std::vector<size_t> axes = stepping_axes(layout_);
+    if (axes.empty()) axes.push_back(order_.front());
+    const size_t bits = std::min<size_t>(axes.size(), 64);
+    const uint64_t mask = draws_.draw(name, integers<uint64_t>(1, UINT64_MAX >> (64 - bits)));
+    for (size_t i = 0; i < bits; ++i) {
+      if ((mask >> i & 1) != 0) layout_.strides[axes[i]] *= factor;
+    }
   }
 
   void slide_an_axis() {

@@ -38,18 +38,15 @@ WARPFUZZ_DETAIL_UNINSTRUMENTED inline void normalise_rows(float* values, size_t 
 }  // namespace detail
 
 // The lengths of `count` sequences, each from `low` to `high`: all equal, at both bounds, or
-// anywhere between. The case file holds a length `up_to` and how much each sequence is
-// `shorter_by`, so that equal lengths are the simplest.
+// anywhere between. They are simplest at the case file's `at_least`, so that { at_least = 10 }
+// makes them all 10.
 //   const std::vector<int> lengths = c.draw("lengths", wf::ragged_lengths(batch, 0, frames));
 template <class Low, class High>
 auto ragged_lengths(size_t count, Low low, High high) {
   using T = std::common_type_t<Low, High>;
   return compose([=](Draws& draws) {
-    const T longest = draws.draw("up_to", integers<T>(low, high));
-    std::vector<T> lengths =
-        detail::draw_values<T>(draws, "shorter_by", count, integers<T>(0, longest - low));
-    for (T& length : lengths) length = longest - length;
-    return lengths;
+    const T shortest = draws.draw("at_least", integers<T>(low, high));
+    return detail::draw_values<T>(draws, "each", count, integers<T>(shortest, high));
   });
 }
 

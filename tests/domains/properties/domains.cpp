@@ -110,3 +110,12 @@ WARPFUZZ_TYPED_PROPERTY(short_floats_are_finite_unless_asked, c, T, wf::Half, wf
   WARPFUZZ_CHECK(wf::all_finite(c.values<T>("finite", 64, finite)));
   if (!wf::all_finite(c.values<T>("any", 64, finite.with_nan()))) c.label("asked for NaN");
 }
+
+WARPFUZZ_PROPERTY(offset_limits_lie_beside_the_limits, c) {
+  WARPFUZZ_CHECK(c.draw("int", wf::offset_limits<int>()) >= INT32_MAX - 2);
+  if (c.draw("unsigned", wf::offset_limits<unsigned>()) == UINT32_MAX) c.label("unsigned maximum");
+  const int64_t wide = c.draw("wide", wf::offset_limits<int64_t>());
+  WARPFUZZ_CHECK(wide >= INT32_MAX && wide <= (int64_t{1} << 32) + 2000000);
+  if (wide == int64_t{1} << 31) c.label("one past the maximum of int");
+  if (wide > (int64_t{1} << 32) + 1) c.label("well past 2^32");
+}

@@ -31,7 +31,7 @@ Batch draw_batch(wf::Case& c, int max_batch, int max_frames, int max_vocabulary)
   const int frames = c.draw("frames", wf::extent(1, max_frames));
   // Selecting one candidate costs about as much as scoring a few hundred.
   const int64_t affordable = kMaxCandidates / (int64_t{beam} * (vocabulary + 256) * batch);
-  const int longest = static_cast<int>(std::min<int64_t>(affordable, frames));
+  const int longest = static_cast<int>(std::clamp<int64_t>(affordable, 1, frames));
   return {{batch, frames, vocabulary, beam, blank, c.draw("skip_threshold", wf::reals(-4.F, 0.F))},
           c.draw("lengths", wf::ragged_lengths(batch, 0, longest))};
 }

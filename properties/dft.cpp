@@ -20,13 +20,13 @@ constexpr int64_t kMaxElements = 1024;
 problems::Dft draw_small(wf::Case& c) {
   const int64_t batch = c.draw("batch", wf::extent<int64_t>(1, 8));
   const int rank = c.draw("rank", wf::integers(1, 3));
-  std::vector<int64_t> lengths;
+  std::vector<int64_t> axes{batch};
   int64_t room = kMaxElements / batch;
   for (int axis = 0; axis < rank; ++axis) {
-    lengths.push_back(c.draw("length", wf::extent(1, room)));
-    room /= lengths.back();
+    axes.push_back(c.draw("length", wf::extent(1, room)));
+    room /= axes.back();
   }
-  return problems::draw_dft(c, batch, lengths, wf::LayoutKinds::kAll);
+  return problems::draw_dft(c, axes, wf::LayoutKinds::kAll);
 }
 
 // Real and complex data can share a buffer, so both are seen as floats.

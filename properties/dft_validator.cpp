@@ -13,8 +13,7 @@ namespace {
 constexpr int64_t kMaxLength = int64_t{1} << 32;
 
 problems::Dft draw_any(wf::Case& c) {
-  const int64_t batch = c.draw("batch", wf::extent(1, kMaxLength));
-  return problems::draw_dft(c, batch, c.draw("lengths", wf::shapes(1, 3, 1, kMaxLength)),
+  return problems::draw_dft(c, c.draw("batch_and_lengths", wf::shapes(2, 4, 1, kMaxLength)),
                             wf::LayoutKinds::kAll);
 }
 
@@ -67,8 +66,8 @@ WARPFUZZ_PROPERTY(dft_accepts_nested_layouts, c) {
 }
 
 WARPFUZZ_PROPERTY(dft_high_rank_is_unimplemented, c) {
-  const problems::Dft problem = problems::draw_dft(c, 1, c.draw("lengths", wf::shapes(0, 8, 1, 16)),
-                                                   wf::LayoutKinds::kNested);
+  const problems::Dft problem = problems::draw_dft(
+      c, c.draw("batch_and_lengths", wf::shapes(1, 9, 1, 16)), wf::LayoutKinds::kNested);
   const size_t rank = problem.descriptor.lengths.size();
   const wf::Outcome outcome = make_plan(c, problem);
   const auto status = static_cast<kernels::Status>(outcome.status());

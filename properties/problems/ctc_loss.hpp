@@ -22,8 +22,21 @@ struct CtcLimits {
   int label_length;
 };
 
-// Labels live on the host, where a case cannot have them for free.
-inline constexpr int kMaxLabelsInBatch = 1 << 16;
+// These two keep most cases to a fraction of a second, by shortening the utterances and not the
+// buffers. A frame's reductions cost about as much as a few hundred classes.
+inline int affordable_frames(const ctc::Problem& problem) {
+  constexpr int kMaxWork = 1 << 20;
+  constexpr int kAlwaysAffordable = 10;
+  const int frames = kMaxWork / problem.batch / (problem.classes + 512);
+  return std::min(problem.frames, std::max(frames, kAlwaysAffordable));
+}
+
+inline int affordable_labels(const ctc::Problem& problem, int frames) {
+  constexpr int kMaxStates = 1 << 17;
+  if (problem.classes == 1) return 0;
+  // One label more than the frames is enough to have no alignment.
+  return std::min(frames + 1, std::max(kMaxStates / problem.batch / frames, 2));
+}
 
 inline ctc::Strides strides_of(const wf::Layout& layout) {
   return {layout.strides[0], layout.strides[1], layout.strides[2]};
@@ -42,14 +55,12 @@ ctc::Problem draw_ctc(wf::Case& c, const CtcLimits& limits) {
   problem.batch = c.draw("batch", wf::extent(1, limits.batch));
   problem.classes = c.draw("classes", wf::extent(1, limits.classes));
   problem.blank = c.draw("blank", wf::integers(0, problem.classes - 1));
+  const int most_frames = affordable_frames(problem);
   problem.input_lengths =
-      c.draw("input_lengths", wf::ragged_lengths(problem.batch, 0, problem.frames));
-  // One label more than the frames is enough to have no alignment.
-  const int longest =
-      problem.classes == 1
-          ? 0
-          : std::min({limits.label_length, problem.frames + 1, kMaxLabelsInBatch / problem.batch});
-  problem.label_lengths = c.draw("label_lengths", wf::ragged_lengths(problem.batch, 0, longest));
+      c.draw("input_lengths", wf::ragged_lengths(problem.batch, 0, most_frames));
+  const int most_labels = std::min(limits.label_length, affordable_labels(problem, most_frames));
+  problem.label_lengths =
+      c.draw("label_lengths", wf::ragged_lengths(problem.batch, 0, most_labels));
   const int total = std::accumulate(problem.label_lengths.begin(), problem.label_lengths.end(), 0);
   problem.labels = c.draw("labels", wf::label_sequences(total, problem.classes, problem.blank));
   problem.input_strides = problem.gradient_strides =
@@ -78,15 +89,33 @@ inline std::vector<std::vector<int>> split_labels(const ctc::Problem& problem) {
   return split;
 }
 
+// A workspace whose arrays are declared, so that an overrun from one into the next is found.
+inline wf::Buffer<float> make_workspace(wf::Case& c, const ctc::Problem& problem) {
+  size_t bytes = 0;
+  ctc::WorkspaceLayout layout;
+  WARPFUZZ_CHECK(ctc::workspace_size(problem, &bytes) == kernels::Status::kSuccess);
+  WARPFUZZ_CHECK(ctc::lay_out_workspace(problem, &layout) == kernels::Status::kSuccess);
+  const auto workspace = c.scratch<float>("workspace", bytes / sizeof(float));
+  const auto carve = [&](const char* name, ctc::Part part) {
+    workspace.carve(name, part.offset, part.words);
+  };
+  carve("occupancy", layout.occupancy);
+  carve("normalisers", layout.normalisers);
+  carve("alphas", layout.alphas);
+  carve("betas", layout.betas);
+  carve("utterances", layout.utterances);
+  carve("labels", layout.labels);
+  return workspace;
+}
+
 // Returns the losses.
 inline wf::Buffer<float> run_ctc(wf::Case& c, const ctc::Problem& problem, const void* input,
                                  void* gradient = nullptr) {
-  size_t bytes = 0;
-  WARPFUZZ_CHECK(ctc::workspace_size(problem, &bytes) == kernels::Status::kSuccess);
-  const auto workspace = c.scratch<float>("workspace", bytes / sizeof(float));
+  const auto workspace = make_workspace(c, problem);
   const auto losses = c.output<float>("losses", problem.batch);
   WARPFUZZ_CHECK(c.accepts([&] {
-    return ctc::compute(problem, input, losses.data(), gradient, workspace.data(), bytes);
+    return ctc::compute(problem, input, losses.data(), gradient, workspace.data(),
+                        workspace.bytes());
   }));
   return losses;
 }

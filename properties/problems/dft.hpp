@@ -36,15 +36,15 @@ inline dft::Layout library_layout(const wf::Layout& layout) {
   return {layout.offset, {layout.strides.begin() + 1, layout.strides.end()}, layout.strides[0]};
 }
 
-inline Dft draw_dft(wf::Case& c, int64_t batch, std::vector<int64_t> lengths,
-                    wf::LayoutKinds kinds) {
+// `axes` holds the batch, then the lengths.
+inline Dft draw_dft(wf::Case& c, std::vector<int64_t> axes, wf::LayoutKinds kinds) {
   const bool real = c.draw("real", wf::booleans());
   const bool backward = c.draw("backward", wf::booleans());
   const bool in_place = c.draw("in_place", wf::booleans());
   const bool by_input_and_output = c.draw("input_output_convention", wf::booleans());
 
-  std::vector<int64_t> axes(1 + lengths.size(), batch);
-  std::copy(lengths.begin(), lengths.end(), axes.begin() + 1);
+  const int64_t batch = axes.front();
+  std::vector<int64_t> lengths(axes.begin() + 1, axes.end());
   DftSide signal{c.draw("signal", wf::layouts(axes, kinds)), real};
   if (real && !lengths.empty()) axes.back() = axes.back() / 2 + 1;
   DftSide spectrum{c.draw("spectrum", wf::layouts(std::move(axes), kinds)), false};

@@ -106,7 +106,7 @@ VendorCompiler clang_for_amd(const std::string& root, const std::string& arch) {
   const std::string lanes = std::to_string(abi::find_target(arch)->lanes);
   // ROCm 5 cannot load the later versions of code objects.
   const bool is_old = !exists(bitcode + "/oclc_abi_version_600.bc");
-  return {.command = {WARPFUZZ_LLVM_ROOT "/bin/clang++", "-Qunused-arguments",
+  return {.command = {std::string(WARPFUZZ_LLVM_ROOT) + "/bin/clang++", "-Qunused-arguments",
                       "-D__HIP_PLATFORM_AMD__", "-idirafter", root + "/include"},
           .gpu_source = {"-x", "hip", "-nogpuinc", "--hip-device-lib-path=" + bitcode,
                          std::string("-mcode-object-version=") + (is_old ? "4" : "5"),

@@ -16,6 +16,7 @@ void compare_data(wf::Case& c, const wf::Numbers<T>& domain) {
   constexpr size_t kCount = 1500;
   const std::vector<T> on_gpu = c.input<T>("on_gpu", kCount, domain).read();
   const std::vector<T> on_host = c.values<T>("on_host", kCount, domain);
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): bit for bit.
   WARPFUZZ_CHECK(std::memcmp(on_gpu.data(), on_host.data(), kCount * sizeof(T)) == 0);
 }
 

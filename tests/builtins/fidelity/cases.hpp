@@ -74,7 +74,7 @@ __host__ __device__ T from_bits(uint64_t bits) {
 template <class T>
 __device__ uint64_t to_bits(T value) {
   uint64_t bits = 0;
-  memcpy(&bits, &value, sizeof value);
+  memcpy(&bits, static_cast<const void*>(&value), sizeof value);
   return bits;
 }
 

@@ -1,4 +1,5 @@
 // The functions of cuda_fp16.h, cuda_bf16.h and cuda_fp8.h, which are written in inline PTX.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define NEAR(name, f, T) EXPRESSION(name, T, T, NONE, NONE, f(x), ULPS(1))
 #define NAMED1(prefix, f, R, A) EXPRESSION(prefix #f, R, A, NONE, NONE, f(x), EXACT)
 #define NAMED2(prefix, f, R, A) EXPRESSION(prefix #f, R, A, A, NONE, f(x, y), EXACT)
@@ -31,3 +32,4 @@ CALL2(__floats2half2_rn, HALF2, FLOAT, FLOAT) CALL2(__floats2bfloat162_rn, BRAIN
   EXPRESSION(#format " to half", HALF, I16, NONE, NONE, __nv_cvt_fp8_to_halfraw(x & 255, format), EXACT)
 FP8(__NV_E4M3)
 FP8(__NV_E5M2)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,4 +1,5 @@
 // Operations across a warp or a block, and on memory. Each thread has a word of `scratch`.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define SHUFFLE(mode)                                                                              \
   BLOCK("shfl." mode, I64, I32, BIT, I32,                                                          \
         ".reg .pred p; .reg .b32 v, w; shfl.sync." mode ".b32 v|p, %1, %2, %3, -1;"                \
@@ -46,3 +47,4 @@ ON_MEMORY("ld.v2", I32, "{.reg .b32 l, h; st.relaxed.gpu.v2.u16 [%1], {%2, %3}; 
 ATOMIC(atomicMax_block, I32, unsigned) ATOMIC(atomicMin_system, I64, unsigned long long)
 ATOMIC(atomicMin_block, I32, int) ATOMIC(atomicInc_block, I32, unsigned) ATOMIC(atomicDec_system, I32, unsigned)
 ATOMIC(atomicAdd_block, I32, int) ATOMIC(atomicExch_system, I64, unsigned long long) ATOMIC(atomicInc, I32, unsigned)
+// NOLINTEND(bugprone-macro-parentheses)

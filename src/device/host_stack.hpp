@@ -20,4 +20,9 @@ Stack current_host_stack();
 // The same from a signal handler, starting at the instruction `pc` that was interrupted.
 Stack interrupted_host_stack(uintptr_t pc);
 
+// The symbolizer takes far longer than a case. So a forked process hands its answers about the
+// program to a listener, and the parent learns them for the processes that it forks later.
+void on_symbolized(void (*listener)(uintptr_t address, std::string_view answer));
+void learn_symbolized(uintptr_t address, std::string_view answer);
+
 }  // namespace warpfuzz::device

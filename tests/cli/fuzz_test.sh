@@ -40,12 +40,12 @@ mkdir inputs merged
 expect 0 'Done 500 runs' "$target" --property=validates -runs=500 -seed=1 inputs corpus/validates
 expect 0 'MERGE-OUTER: [1-9][0-9]* new files' "$target" --property=validates -merge=1 merged \
   corpus/validates
-expect 77 'SUMMARY: WarpSanitizer: property-failure' "$target" "$(echo findings/wraps-*)"
+expect 1 'SUMMARY: WarpSanitizer: property-failure' "$target" "$(echo findings/wraps-*)"
 expect 0 'Executed' "$target" --property=passes "$BUILD/bin/warpfuzz"
-expect 77 'Test unit written' "$target" --property=too_wide -seed=1 -exact_artifact_path=crash
+expect 1 'Test unit written' "$target" --property=too_wide -seed=1 -exact_artifact_path=crash
 expect 1 'WarpSanitizer: property-failure' warpfuzz replay "$HOST" --case crash
 expect 1 '^    width = 257' warpfuzz shrink "$HOST" --case crash -o crash.case
 expect 0 'CRASH_MIN: .*minimize' "$target" -minimize_crash=1 -runs=200 -exact_artifact_path=less crash
-expect 77 'WarpSanitizer: property-failure' "$target" less
+expect 1 'WarpSanitizer: property-failure' "$target" less
 expect 0 'Job 1 exited with exit code 0' "$target" --property=passes -jobs=2 -workers=1 -runs=100
-expect 77 'WarpSanitizer: property-failure' "$target" --property=too_wide -fork=1
+expect 1 'WarpSanitizer: property-failure' "$target" --property=too_wide -fork=1

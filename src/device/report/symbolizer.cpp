@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 
+#include "device/host_stack.hpp"
 #include "device/options.hpp"
 #include "device/report/subprocess.hpp"
 #include "device/report/text.hpp"
@@ -21,8 +22,19 @@ namespace {
 
 struct Query {
   HostLocation* location;
+  uintptr_t address;
   uintptr_t offset;
 };
+
+std::recursive_mutex cache_mutex;
+void (*answer_listener)(uintptr_t, std::string_view) = nullptr;
+
+// By address, and by whether the symbolizer was asked. Never destroyed: the destructors of a
+// program's globals may still have findings.
+std::map<std::pair<uintptr_t, bool>, HostLocation>& cache() {
+  static auto& locations = *new std::map<std::pair<uintptr_t, bool>, HostLocation>;
+  return locations;
+}
 
 std::string program_path() {
   std::array<char, PATH_MAX> path{};
@@ -95,7 +107,13 @@ void ask_symbolizer(const std::vector<Query>& queries) {
     const auto outcome = run_subprocess(command, Capture::kOutput);
     if (!outcome || outcome->text.empty()) continue;
     std::string_view rest = outcome->text;
-    for (const Query& query : queries) read_answer(rest, *query.location);
+    for (const Query& query : queries) {
+      const std::string_view answer = rest;
+      read_answer(rest, *query.location);
+      if (answer_listener != nullptr && query.location->binary == program_path()) {
+        answer_listener(query.address, answer.substr(0, answer.size() - rest.size()));
+      }
+    }
     return;
   }
 }
@@ -112,27 +130,35 @@ bool is_warpfuzz_library(const std::string& binary) {
 }
 
 std::vector<const HostLocation*> locate(std::span<const uintptr_t> addresses) {
-  static std::recursive_mutex mutex;
-  // Never destroyed: the destructors of a program's globals may still have findings.
-  static auto& cache = *new std::map<std::pair<uintptr_t, bool>, HostLocation>;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(cache_mutex);
   const bool wants_lines = options().symbolize;
 
   std::vector<const HostLocation*> locations;
   std::vector<Query> queries;
   for (const uintptr_t address : addresses) {
-    const auto [entry, is_new] = cache.try_emplace({address, wants_lines});
+    const auto [entry, is_new] = cache().try_emplace({address, wants_lines});
     HostLocation& location = entry->second;
     locations.push_back(&location);
     if (!is_new) continue;
     const uintptr_t offset = ask_dynamic_linker(address, location);
     if (wants_lines && !location.binary.empty() && !is_warpfuzz_library(location.binary) &&
         !is_system_library(location.binary)) {
-      queries.push_back({&location, offset});
+      queries.push_back({&location, address, offset});
     }
   }
   if (!queries.empty()) ask_symbolizer(queries);
   return locations;
+}
+
+void on_symbolized(void (*listener)(uintptr_t, std::string_view)) { answer_listener = listener; }
+
+void learn_symbolized(uintptr_t address, std::string_view answer) {
+  const std::lock_guard lock(cache_mutex);
+  HostLocation location;
+  ask_dynamic_linker(address, location);
+  if (location.frames.empty()) return;
+  read_answer(answer, location);
+  cache().try_emplace({address, true}, std::move(location));
 }
 
 }  // namespace warpfuzz::device

@@ -33,7 +33,7 @@ class Campaign {
     // However long the corpus took, some of the time is for new cases.
     const double deadline = std::max(trial_.started + seconds, now() + seconds / 2);
     const auto is_over = [&] { return now() >= deadline || trial_.should_stop(); };
-    double saved = now();
+    double saved = worker_.journal().casualties.search_started = now();
     while (!is_over() && tally.cases() < options.max_cases) {
       const uint64_t before = worker_.journal().serial;
       const CaseResult last = libfuzzer_.run(worker_, options, [&] {
@@ -44,6 +44,10 @@ class Campaign {
       status_.clear();
       if (last.ending > Ending::kDiscarded) options.skipped.insert(worker_.journal().input_hash);
       settle(last, worker_.journal().serial == before && !is_over());
+      options.restarted = 0;
+      if (last.ending != Ending::kKnownFinding) continue;
+      worker_.journal().casualties.note_death();
+      options.restarted = worker_.journal().case_started;
     }
     exchange_with_corpus();
     if (trial_.settings.jobs > 1) share_progress(trial_.settings, trial_.property.name, progress());
@@ -75,7 +79,7 @@ class Campaign {
     if (last.ending == Ending::kFinding) triage(trial_, last);
     if (last.ending == Ending::kTooLarge)
       worker_.journal().spending.add(extent_bits(last.choices), last.seconds);
-    scribe_.stop();  // The next one knows the new finding.
+    if (last.ending == Ending::kFinding) scribe_.stop();  // The next one knows the new finding.
   }
 
   // An input leaves draws to chance, so it is run once more to get the whole case. Cases that other

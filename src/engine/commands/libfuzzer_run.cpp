@@ -159,7 +159,8 @@ void start_fuzz_binary(int* argc, char*** argv, ComparisonLog& comparisons) {
     if (options.properties.front() == nullptr) device::usage_error(unknown_property(name));
   }
   // A later flag overrides an earlier one.
-  words.insert(words.begin() + 1, {kMaxLengthFlag, "-entropic_scale_per_exec_time=1"});
+  words.insert(words.begin() + 1, {kMaxLengthFlag, "-entropic_scale_per_exec_time=1",
+                                   "-error_exitcode=" + std::to_string(kExitFinding)});
   set_arguments(std::move(words), argc, argv);
   sample_large_launches(true);
   current_fuzz_session() = new FuzzSession(*make_journal().release(), {.is_worker = false},

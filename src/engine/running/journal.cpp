@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "engine/support/error.hpp"
+#include "engine/support/text.hpp"
 
 namespace warpfuzz::engine {
 
@@ -61,6 +62,24 @@ bool Spending::can_afford(double extent_bits) const {
       cases[which] > 0 && cases[0] > 0 && seconds[which] / cases[which] < 2 * seconds[0] / cases[0];
   const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);
   return is_cheap || seconds[which] + kHeadStart < kShares[which] * total;
+}
+
+bool Casualties::can_risk(Key edit) {
+  constexpr double kShare = 0.15;
+  // A restart costs as much as about this many small cases.
+  constexpr uint64_t kHarmlessOneIn = 1000;
+  const Counts* counts = edits.find_or_add(edit);
+  return counts == nullptr || counts->lethal * kHarmlessOneIn <= counts->tried ||
+         lost_seconds < kShare * (now() - search_started);
+}
+
+void Casualties::note_edit(Key edit) {
+  last_edit = edit;
+  if (Counts* counts = edits.find_or_add(edit)) ++counts->tried;
+}
+
+void Casualties::note_death() {
+  if (Counts* counts = edits.find_or_add(last_edit)) ++counts->lethal;
 }
 
 bool Journal::is_large() const {

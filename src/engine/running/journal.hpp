@@ -124,6 +124,24 @@ struct Spending {
   bool can_afford(double extent_bits) const;
 };
 
+// A known finding may take its worker along, and a new one must run the corpus again. These are the
+// edits that led there, by the draw that they changed first.
+struct Casualties {
+  struct Counts {
+    uint64_t tried;
+    uint64_t lethal;
+  };
+  KeyedRows<Counts> edits;
+  Key last_edit;
+  double search_started;
+  double lost_seconds;
+
+  // Whether the edit is mostly harmless, or restarts have so far had no more than their share.
+  bool can_risk(Key edit);
+  void note_edit(Key edit);
+  void note_death();
+};
+
 struct Journal {
   // The running case, or the last.
   Record record;
@@ -134,18 +152,21 @@ struct Journal {
   bool not_judged;  // A check met data that a sampled launch left unknown.
   uint64_t buffer_bytes;
   uint64_t input_hash;  // Of libFuzzer's input.
+  double case_started;  // Likewise.
   TextLog findings;     // The fields of each Found.
   TextLog mismatches;   // Four for each: kind, line, key and text.
   TextLog error;
 
   // The worker's whole life.
   TextLog names;
+  TextLog symbols;  // Each address that was symbolised, and the answer.
   uint64_t cases_in_process;
   bool went_on_after_finding;
 
   // The whole run, over many workers.
   Tally tally;
   Spending spending;
+  Casualties casualties;
   KeyedRows<uint64_t> labels;
   KeyedRows<FilterCounts> filters;
   KeyedRows<Histogram> extents;

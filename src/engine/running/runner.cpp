@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <iostream>
 
+#include "device/host_stack.hpp"
 #include "device/options.hpp"
 #include "device/sampling.hpp"
 #include "engine/cases/case_file.hpp"
@@ -56,6 +57,9 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
   if (the_runner->is_worker()) {
     hooks.publish_error = [](const std::string& text) { the_runner->publish_error(text); };
     on_new_name([](std::string_view name) { the_runner->journal_.names.append({name}); });
+    device::on_symbolized([](uintptr_t address, std::string_view answer) {
+      the_runner->journal_.symbols.append({std::to_string(address), answer});
+    });
   }
   device::set_finding_hooks(std::move(hooks));
   device::sampling_hooks() = {[] { the_runner->journal_.sampled = true; },

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "device/host_stack.hpp"
 #include "device/options.hpp"
 #include "engine/running/crashes.hpp"
 #include "engine/running/watchdog.hpp"
@@ -155,6 +156,11 @@ int Worker::reap() {
   int status = 0;
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) continue;
   process_ = 0;
+  const std::vector<std::string> symbols = all_of(journal_->symbols);
+  for (size_t i = 0; i + 1 < symbols.size(); i += 2) {
+    device::learn_symbolized(whole_number(symbols[i]), symbols[i + 1]);
+  }
+  journal_->symbols.clear();
   return status;
 }
 

@@ -31,6 +31,15 @@ uint64_t quick_hash(std::string_view bytes) {
   return mix(hash ^ hash_of(bytes));
 }
 
+// Names an edit after the first draw that it changed. Zero is a wholly new case.
+Key name_of_edit(ChoiceSpan before, ChoiceSpan after) {
+  const auto changed = std::ranges::mismatch(before, after, {}, &Choice::value, &Choice::value).in2;
+  if (after.empty() || changed == after.end()) return after.empty() ? 0 : 1;
+  auto named = changed;
+  while (named != after.begin() && named->key == key_of("")) --named;
+  return named->key + (changed->kind == Kind::kList ? 1 : 0);
+}
+
 std::string_view text_of(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
@@ -88,7 +97,7 @@ bool FuzzSession::run(std::string_view input) {
     log_.counts.fill(0);
     log_.recording = true;
   }
-  const double start = now();
+  const double start = journal_.case_started = now();
   const Ending ending = runner_->run(property, source);
   journal_.spending.add(extent_bits(journal_.record.span()), now() - start);
   if (std::exchange(log_.recording, false)) study(hash, property);
@@ -164,6 +173,10 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
     const std::string& next = options_.feed[fed_++];
     return next.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
   }
+  // libFuzzer first mutates when it has run the corpus.
+  if (const double started = std::exchange(options_.restarted, 0); started > 0) {
+    journal_.casualties.lost_seconds += now() - started;
+  }
   Random random(seed ^ journal_.serial << 32);
   const std::string_view input = text_of({bytes.data(), size});
   if (size > bytes.size() || journal_.serial == 0) return cut_down(bytes, input, random);
@@ -175,10 +188,12 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
     to_study_ = hash;
     return size;
   }
+  Casualties& casualties = journal_.casualties;
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
+  Key edit_name = 0;
   // A wholly new case now and then gets out of a corpus that has gone stale.
-  if (property == nullptr || random.one_in(16)) {
+  if (property == nullptr || (random.one_in(16) && casualties.can_risk(0))) {
     property = random.pick(options_.properties);
   } else {
     last_base_ = base->first;
@@ -187,9 +202,14 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
     for (int tries = 0; tries < kTries && edited_.empty(); ++tries) {
       edit(base->second, tries == 0 && partner != studied_.end() ? &partner->second : nullptr,
            random);
-      if (!journal_.spending.can_afford(extent_bits(edited_))) edited_.clear();
+      edit_name = name_of_edit(base->second.choices, edited_);
+      if (!journal_.spending.can_afford(extent_bits(edited_)) || !casualties.can_risk(edit_name)) {
+        edited_.clear();
+        edit_name = 0;
+      }
     }
   }
+  casualties.note_edit(edit_name);
   size = pack_case(property->key, random.next(), edited_, bytes);
   last_output_ = quick_hash(text_of(bytes.first(size)));
   return size;

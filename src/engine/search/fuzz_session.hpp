@@ -26,6 +26,7 @@ struct FuzzOptions {
   std::set<uint64_t> skipped;       // The hashes of inputs that must not run again.
   // If there are any, the mutator returns these in turn in place of mutations, and then retires.
   std::vector<std::string> feed;
+  double restarted = 0;  // When the case began that ended the last worker, if one did.
 };
 
 class FuzzSession {

@@ -2,6 +2,9 @@
 #include "cli/builder.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
 
 #include "abi/targets.hpp"
 #include "cli/build_cache.hpp"
@@ -83,6 +86,28 @@ std::string compile(BuildCache& cache, const Settings& settings, size_t index,
       });
 }
 
+// The link input for each file, or nothing for one that another includes.
+Words compile_all(BuildCache& cache, const Settings& settings, const std::string& arch) {
+  Words objects(settings.files.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < objects.size(); i = next++) {
+      const std::string& file = settings.files[i];
+      if (is_included_elsewhere(settings, i)) continue;
+      objects[i] = is_link_input(file) ? absolute_path(file) : compile(cache, settings, i, arch);
+    }
+  };
+  // warpfuzz-cc compiles the two sides of a source at once.
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < std::min<size_t>(std::thread::hardware_concurrency() / 2, objects.size());
+       ++i) {
+    helpers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  return objects;
+}
+
 std::string link(BuildCache& cache, const Settings& settings, const Words& inputs,
                  const std::string& arch) {
   Words words = common_flags(settings, arch);
@@ -128,13 +153,10 @@ Words compiler_command(const Settings& settings, const std::string& arch) {
 std::string build_program(const Settings& settings, const std::string& arch) {
   if (is_built_program(settings)) return absolute_path(settings.files.front());
   BuildCache cache(settings.cache);
+  const Words objects = compile_all(cache, settings, arch);
   Words inputs;
-  for (size_t i = 0; i < settings.files.size(); ++i) {
-    const std::string& file = settings.files[i];
-    if (is_included_elsewhere(settings, i)) continue;
-    const std::string input =
-        is_link_input(file) ? absolute_path(file) : compile(cache, settings, i, arch);
-    if (std::ranges::find(inputs, input) == inputs.end()) inputs.push_back(input);
+  for (const std::string& object : objects) {
+    if (!object.empty() && std::ranges::count(inputs, object) == 0) inputs.push_back(object);
   }
   return link(cache, settings, inputs, arch);
 }

@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -28,8 +27,9 @@ volatile std::sig_atomic_t interrupted = 0;
 bool echo = false;
 
 void replace_child(pid_t old_child, pid_t new_child) {
-  const auto slot = std::ranges::find_if(children, [&](auto& each) { return each == old_child; });
-  if (slot != children.end()) *slot = new_child;
+  for (std::atomic<pid_t>& slot : children) {
+    if (pid_t expected = old_child; slot.compare_exchange_strong(expected, new_child)) return;
+  }
 }
 
 }  // namespace

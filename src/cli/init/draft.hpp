@@ -21,7 +21,7 @@ struct Scalar {
   enum Role : uint8_t {
     kSize,
     kStride,    // A size that is at least `least`.
-    kSelector,  // One of a few small numbers, which picks an algorithm or an axis.
+    kSelector,  // One of a few small numbers, such as an algorithm, an axis or a margin.
     kOther,     // `value` says it all.
   };
   Role role;

@@ -73,7 +73,12 @@ class Writer {
     for (const std::string& text : draft_.setup_lines) line(text);
     const std::string call = (draft_.returns_status ? "return " : "") + draft_.call;
     line("if (!" + case_ + ".attempt([&] { " + call + "; })) return;");
-    line("// What must hold goes here, as in WARPFUZZ_CHECK(wf::all_finite(out));");
+    const auto result = std::ranges::find_if(draft_.arrays, [](const Array& each) {
+      return each.use == Array::kOutput && each.element.kind == TypeInfo::kReal;
+    });
+    line("// What must hold goes here, as in WARPFUZZ_CHECK(" +
+         (result != draft_.arrays.end() ? "wf::all_finite(" + result->name + ")" : "condition") +
+         ");");
     return "WARPFUZZ_PROPERTY(" + draft_.name + ", " + case_ + ") {\n" + text_ + "}\n";
   }
 

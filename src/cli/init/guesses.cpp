@@ -42,7 +42,9 @@ Scalar guess_integer(const std::string& name, const TypeInfo& type) {
     scalar.value = "wf::integers<" + type.name + ">()";
   } else if (is_about(name, "offset start begin first index idx id blank device")) {
     scalar.value = "0";
-  } else if (is_about(name, "mode type kind version algorithm algo axis order kernel_num")) {
+  } else if (is_about(name,
+                      "mode type kind version algorithm algo axis order kernel_num level "
+                      "border margin pad padding halo radius")) {
     scalar.role = Scalar::kSelector;
   } else {
     const bool is_stride = is_about(name, "stride pitch ld lda ldb ldc ldx ldy");
@@ -189,10 +191,18 @@ class Guesser {
     for (const Scalar& each : draft_.scalars) {
       if (each.role == Scalar::kSize) extents.push_back(each.name);
     }
+    const auto width = std::ranges::find_if(extents, [](const std::string& name) {
+      return is_about(name, "width columns cols ncols");
+    });
     for (Scalar& each : draft_.scalars) {
-      if (each.role == Scalar::kStride) each.least = extents.empty() ? "1" : extents.back();
+      if (each.role != Scalar::kStride) continue;
+      each.least = width != extents.end() ? *width : extents.empty() ? "1" : extents.back();
     }
-    for (Array& array : draft_.arrays) array.length.sizes = extents;
+    Words factors = extents;
+    for (const Scalar& each : draft_.scalars) {
+      if (each.role == Scalar::kStride) std::ranges::replace(factors, each.least, each.name);
+    }
+    for (Array& array : draft_.arrays) array.length.sizes = factors;
     // A caller that passes the launch's dimensions passes the grid first.
     for (size_t i = 0; i < dimensions_.size(); ++i) {
       const bool is_flat = extents.size() < 2;

@@ -108,10 +108,14 @@ class Drafter {
   Node parse() const {
     Words words = compiler();
     append(words, {"-fsyntax-only", subject_});
-    if (run(words) != 0) throw BuildFailed();
-    append(words, {"-Xclang", "-ast-dump"});
+    Words dumping = words;
+    append(dumping, {"-Xclang", "-ast-dump"});
     const std::string dump = folder_.path() + "/dump";
-    if (run(words, dump) != 0) throw UsageError("cannot list the declarations of " + subject_);
+    // The errors are among the dump, so a second run shows them.
+    if (run(dumping, dump) != 0) {
+      run(words);
+      throw BuildFailed();
+    }
     return read_syntax_tree(dump, subject_);
   }
 

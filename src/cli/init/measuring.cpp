@@ -79,19 +79,34 @@ class Measurer {
       base_[array.name + " length"] = kAmple;
       base_[array.name + " value"] = 1;  // Valid as an index and as a length.
     }
-    const size_t bits = std::clamp<size_t>(16 / std::max<size_t>(sizes_.size(), 1), 1, 12);
-    for (const int64_t size : {1 << bits, 128, 32, 8, 2}) {
+    const size_t bits = std::clamp<size_t>(15 / std::max<size_t>(sizes_.size(), 1), 2, 10);
+    for (const int64_t size : {1 << bits, 32, 128, 8, 2}) {
       size_ = size;
       for (const std::string& name : sizes_) base_[name] = size;
       while (!passes({}) && move_to_host()) continue;
-      if (last_.ending == Ending::kAccepted) return draft_.note.clear(), true;
+      if (last_.ending == Ending::kAccepted) return draft_.note.clear(), hasten(), true;
       if (!draft_.note.empty()) continue;
-      const std::string why = !last_.findings.empty() ? last_.findings[0].kind
-                              : !last_.error.empty()  ? split(last_.error, '\n')[0]
-                                                      : "it was rejected or took too long";
+      // That is the status with which the dynamic linker gives up.
+      const std::string why = report_says("process with status 127")
+                                  ? "it calls a function that is not in these files"
+                              : !last_.findings.empty() ? last_.findings[0].kind
+                              : !last_.error.empty()    ? split(last_.error, '\n')[0]
+                                                        : "it was rejected or took too long";
       draft_.note = "no call passed, even with ample buffers (" + why + ")";
     }
     return false;
+  }
+
+  // Each buffer takes dozens of runs.
+  void hasten() {
+    constexpr double kQuickSeconds = 0.02;
+    while (last_.seconds > kQuickSeconds && size_ > 32) {
+      Values halved;
+      for (const std::string& name : sizes_) halved[name] = size_ / 2;
+      if (!passes(halved)) return;
+      size_ /= 2;
+      for (const std::string& name : sizes_) base_[name] = size_;
+    }
   }
 
   bool move_to_host() {
@@ -134,9 +149,12 @@ class Measurer {
       length.sizes.insert(length.sizes.end(), power, size);
       if (power == 0) widths.push_back(size);
     }
+    // The least of two sizes grows with neither alone. The name may tell which is meant.
+    if (length.sizes.empty() && least >= size_) length.sizes = sizes_named_like(array);
     const int64_t product = value_of(length, {});
     // One more is usual for an array of offsets. In any other it would be a fault to find.
-    if (least == product + 1 && array.element.kind == TypeInfo::kInteger) length.plus = 1;
+    if (least == product + 1 && product > 1 && array.element.kind == TypeInfo::kInteger)
+      length.plus = 1;
     length.times = std::max<int64_t>(std::llround(static_cast<double>(least) / product), 1);
     length.over = std::max<int64_t>(product / least, 1);
 
@@ -148,6 +166,14 @@ class Measurer {
     array.length = length;
     array.measured = true;
     tie_strides(length.sizes, widths);
+  }
+
+  // Such as "input_length" for "input_d".
+  Words sizes_named_like(const Array& array) const {
+    const std::string word = array.name.substr(0, array.name.find('_'));
+    const auto found = std::ranges::find_if(
+        sizes_, [&](const std::string& size) { return word.size() > 1 && size.starts_with(word); });
+    return found == sizes_.end() ? Words{} : Words{*found};
   }
 
   void tie_strides(const Words& factors, const Words& widths) {
@@ -165,8 +191,7 @@ class Measurer {
     Values unwritten{{array.name + " use", Array::kOutput},
                      {array.name + " length", value_of(array.length, {})}};
     look_for({FindingKind::kUninitializedRead});
-    // A function that reads unwritten memory of its own tells nothing by doing so here.
-    if (passes({}) && !passes(unwritten)) return void(array.use = Array::kInPlace);
+    if (!passes(unwritten)) return void(array.use = Array::kInPlace);
     if (array.use == Array::kScratch) return;
     look_for({FindingKind::kUnwrittenOutput});
     array.use = passes(unwritten)             ? Array::kOutput
@@ -217,12 +242,17 @@ class Measurer {
       values[key] = element;
       return passes(values);
     };
-    if (allows({}, 30000)) return;
+    constexpr int64_t kLargest = 30000;
+    int64_t too_large = 2 * size_;
+    while (too_large < kLargest && allows({}, too_large - 1)) too_large *= 8;
+    if (too_large >= kLargest) return;
     array.low = allows({}, 0) ? "0" : "1";
     array.high = "1";
-    for (const std::string& size : sizes_) {
-      if (!allows({{size, 2 * size_}}, 2 * size_ - 1)) continue;
-      array.high = allows({{size, 2 * size_}}, 2 * size_) ? size : size + " - 1";
+    // A larger outer size may leave room for them too, so the innermost comes first.
+    for (size_t i = sizes_.size(); i-- > 0;) {
+      const Values larger{{sizes_[i], too_large}};
+      if (!allows(larger, too_large - 1)) continue;
+      array.high = allows(larger, too_large) ? sizes_[i] : sizes_[i] + " - 1";
       return;
     }
   }

@@ -156,6 +156,7 @@ constexpr OptionRow kOptions[] = {
     {"--sanitize", "LIST", kBuild, kAll, set_sanitizers, "for host code: address,undefined (the default) or none"},
     {"--rocm-path", "DIR", kBuild, kAll, compile_flag, "the folder that holds include/hip"},
     {"--cuda-path", "DIR", kBuild, kAll, compile_flag, "the CUDA toolkit"},
+    {"--lockstep", "", kBuild, kAll, whole_word<&Settings::compile_flags>, "run the lanes of a warp in step, as warpfuzz-cc --lockstep does"},
     {"-Xcc", "FLAG", kBuild, kAll, append<&Settings::compile_flags>, "any flag for warpfuzz-cc; -std, -O, -W, -f and -include need no -Xcc"},
     {"-U -std --std -include -isystem -iquote -rdc", "VALUE", kBuild, kAll, compile_flag, ""},
     {"-Wl,", "*", kBuild, kAll, whole_word<&Settings::link_flags>, ""},

@@ -62,7 +62,7 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
     });
   }
   device::set_finding_hooks(std::move(hooks));
-  device::sampling_hooks() = {[] { the_runner->journal_.sampled = true; },
+  device::sampling_hooks() = {[] { the_runner->note_sampling(); },
                               [] { the_runner->end_unjudged(); }, the_runner->options_.progress};
   the_runner->gpu_.start();
   catch_crashes(the_runner->is_worker());
@@ -160,6 +160,14 @@ void Runner::end_case(Ending ending) {
   is_over_ = true;
   if (pthread_equal(thread_, pthread_self()) == 0) retire();
   throw EndOfCase();
+}
+
+// A worker's supervisor counts them in its summary. A fuzz binary has none.
+void Runner::note_sampling() {
+  if (!is_worker() && !journal_.sampled && journal_.tally.sampled == 0) {
+    warn("warpfuzz: large launches are sampled; WARPFUZZ_OPTIONS=sample=0 runs them whole\n");
+  }
+  journal_.sampled = true;
 }
 
 void Runner::end_unjudged() {

@@ -77,6 +77,7 @@ class Runner final : public Referee {
   void run_traced(const Source& source);
   void finish_case();
   void watch_leaks();
+  void note_sampling();
   bool is_decided() const { return journal_.ending != Ending::kAccepted || is_over_; }
   void annotate(device::Finding& finding);
   void publish(const device::Finding& finding);

@@ -111,6 +111,8 @@ void Runner::publish(const Finding& finding) {
   Finding full = finding;
   if (full.stack.empty()) full.stack = stack_at(property_->place);
   for (const std::string& note : notes_) full.notes.push_back({note});
+  if (journal_.sampled)
+    full.notes.push_back({"A launch of this case was sampled; replay --full runs it whole."});
   if (is_worker()) {
     const ChoiceSpan choices = journal_.record.span();
     const std::string schedule =

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
   throw UsageError(std::string("cannot ") + action + " " + path + ": " + std::strerror(error));
 }
 
-// Returns an errno value, or zero.
+// These three return an errno value, or zero.
 int write_all(int file, std::string_view contents) {
   while (!contents.empty()) {
     const ssize_t written = write(file, contents.data(), contents.size());
@@ -29,6 +29,27 @@ int write_all(int file, std::string_view contents) {
     contents.remove_prefix(std::max<ssize_t>(written, 0));
   }
   return 0;
+}
+
+int write_named(const std::string& path, std::string_view contents) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) return errno;
+  const int error = write_all(file, contents);
+  return close(file) != 0 && error == 0 ? errno : error;
+}
+
+// The file gets its name only when it is whole. Not every file system can do that.
+int write_then_name(const std::string& path, std::string_view contents) {
+  const int file = open(parent_of(path).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (file < 0) return errno;
+  int error = write_all(file, contents);
+  const std::string link = "/proc/self/fd/" + std::to_string(file);
+  if (error == 0 &&
+      linkat(AT_FDCWD, link.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    error = errno;
+  }
+  close(file);
+  return error;
 }
 
 }  // namespace
@@ -110,12 +131,9 @@ void write_file(const std::string& path, std::string_view contents) {
   // A link, a pipe or a device such as /dev/stdout must be written, not replaced.
   const bool in_place = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
   make_folder(parent_of(path));
-  const std::string draft =
-      in_place ? path : parent_of(path) + "/.warpfuzz-" + std::to_string(getpid()) + ".tmp";
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (file < 0) fail("write", path, errno);
-  int error = write_all(file, contents);
-  if (close(file) != 0 && error == 0) error = errno;
+  const std::string draft = parent_of(path) + "/.warpfuzz-" + std::to_string(gettid()) + ".tmp";
+  int error = in_place ? write_named(path, contents) : write_then_name(draft, contents);
+  if (!in_place && error != 0) error = write_named(draft, contents);
   if (!in_place && error == 0 && rename(draft.c_str(), path.c_str()) != 0) error = errno;
   if (error == 0) return;
   if (!in_place) unlink(draft.c_str());

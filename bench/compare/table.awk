@@ -7,7 +7,7 @@
   memory[label, $1] = $4
 }
 
-function shown(value) { return value ? sprintf(value < 100 ? "%.1f" : "%.0f", value) : "" }
+function shown(value) { return value ? sprintf(value < 1 ? "%.2g" : value < 100 ? "%.1f" : "%.0f", value) : "" }
 
 # How many times faster the virtual GPU is. It also counts towards the column's geometric mean.
 function ratio(column, name, other) {

@@ -20,10 +20,14 @@ constexpr Intrinsic::ID kHarmless[] = {
 bool is_real(const Value* value) { return value->getType()->isFPOrFPVectorTy(); }
 
 // A vector stands for the sum of its elements, which is finite only if they all are.
-Value* as_double(Emitter& emit, Value* value) {
-  value = emit.CreateFPCast(value, value->getType()->getWithNewType(emit.getDoubleTy()));
+Value* as_scalar(Emitter& emit, Value* value, Type* type) {
+  value = emit.CreateFPCast(value, value->getType()->getWithNewType(type));
   if (!value->getType()->isVectorTy()) return value;
-  return emit.CreateFAddReduce(ConstantFP::get(emit.getDoubleTy(), 0), value);
+  return emit.CreateFAddReduce(ConstantFP::get(type, 0), value);
+}
+
+bool needs_double(const Value* value) {
+  return is_real(value) && (value->getType()->isVectorTy() || value->getType()->isDoubleTy());
 }
 
 bool is_chosen_constant(const Value* value, unsigned depth) {
@@ -35,14 +39,16 @@ bool is_chosen_constant(const Value* value, unsigned depth) {
 }
 
 Value* trace(Emitter& emit, uint32_t site, Value* result, Value* taint, ArrayRef<Value*> operands) {
-  SmallVector<Value*> arguments{emit.getInt32(site), taint, as_double(emit, result)};
+  const bool wide = needs_double(result) || any_of(operands, needs_double);
+  Type* type = wide ? emit.getDoubleTy() : emit.getFloatTy();
+  SmallVector<Value*> arguments{emit.getInt32(site), taint, as_scalar(emit, result, type)};
   for (size_t i = 0; i < 2 * abi::kMaxRealOperands; i += 2) {
     const bool given = i < operands.size();
-    arguments.push_back(given ? as_double(emit, operands[i])
-                              : ConstantFP::get(emit.getDoubleTy(), 0));
+    arguments.push_back(given ? as_scalar(emit, operands[i], type) : ConstantFP::get(type, 0));
     arguments.push_back(given ? operands[i + 1] : emit.getInt64(0));
   }
-  return emit.call_for_thread("__wf_trace_result", arguments, emit.getInt64Ty());
+  return emit.call_for_thread(wide ? "__wf_trace_double" : "__wf_trace_float", arguments,
+                              emit.getInt64Ty());
 }
 
 }  // namespace

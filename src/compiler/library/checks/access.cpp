@@ -15,10 +15,9 @@ WARPFUZZ_SLOW_PATH Loaded load_slowly(Block* block, uint32_t thread, Access acce
 }
 
 template <class T>
-WARPFUZZ_SLOW_PATH void store_slowly(Block* block, uint64_t thread_and_access, uint64_t base,
+WARPFUZZ_SLOW_PATH void store_slowly(Block* block, uint32_t thread, Access access, uint64_t base,
                                      uint64_t address, uint64_t value, Taint taint) {
-  __wf_store(block, thread_and_access >> 32, thread_and_access, base, address, sizeof(T), value,
-             taint);
+  __wf_store(block, thread, access, base, address, sizeof(T), value, taint);
 }
 
 WARPFUZZ_SLOW_PATH void add_reader(Block* block, Cell* cell, Stamp read, bool shared) {
@@ -45,30 +44,34 @@ template <class T>
 }
 
 [[gnu::always_inline]] inline bool is_own(const Block* block, Stamp stamp, Stamp own) {
+  // Nearly always it is from this very epoch, which is the cheaper test.
+  if (likely((stamp ^ (block->now + own)) >> kThreadShift == 0)) return true;
   return ((stamp ^ own) & (kMarks | kList | kThreadMask)) == 0 && stamp >= block->turn_start;
 }
 
 // Whether `stamp` is this block's, from before its last barrier or by this thread.
 [[gnu::always_inline]] inline bool precedes_in_block(const Block* block, Stamp stamp, Stamp own) {
-  return stamp - block->turn_start < block->settled_span || is_own(block, stamp, own);
+  return likely(stamp - block->turn_start < block->settled_span) || is_own(block, stamp, own);
 }
 
 // The same, or from an earlier launch. Stamps below `least` need the slow path.
 [[gnu::always_inline]] inline bool precedes(const Block* block, Stamp stamp, Stamp own,
                                             Stamp least) {
-  return (stamp < block->launch_start && stamp >= least) || precedes_in_block(block, stamp, own);
+  return likely(stamp - least < block->launch_start - least) ||
+         precedes_in_block(block, stamp, own);
 }
 
 // A shared cell that an earlier block left behind is free to overwrite.
 template <bool kShared>
 [[gnu::always_inline]] inline bool may_replace(const Block* block, Stamp stamp, Stamp own,
                                                Stamp least) {
-  if constexpr (kShared) return stamp < block->interval_start || is_own(block, stamp, own);
+  if constexpr (kShared) return likely(stamp < block->interval_start) || is_own(block, stamp, own);
   return precedes(block, stamp, own, least);
 }
 
 [[gnu::always_inline]] inline Stamp stamp_for(const Block* block, uint32_t thread, Access access) {
-  return block->now + (Stamp{thread} << kThreadShift) + (access & kSiteMask);
+  // An or, so that the site is not added to the thread ahead of a loop, for a register each.
+  return (block->now + (Stamp{thread} << kThreadShift)) | (access & kSiteMask);
 }
 
 template <class T, bool kShared>
@@ -114,7 +117,7 @@ template <class T, bool kShared>
            may_replace<kShared>(block, cells[i].read, own, 0);
   }
   if (!likely(fast)) {
-    store_slowly<T>(block, uint64_t{thread} << 32 | access, base, address, value, taint);
+    store_slowly<T>(block, thread, access, base, address, value, taint);
     return;
   }
   // The last read stays: it precedes this write, so whatever follows the write follows it too.
@@ -155,7 +158,7 @@ template <class T>
                                                uint64_t base, uint64_t address, uint64_t size,
                                                uint64_t position, T value, Taint taint) {
   if (!likely(find_local<T>(base, address, size, access, position))) {
-    store_slowly<T>(block, uint64_t{thread} << 32 | access, base, address, value, taint);
+    store_slowly<T>(block, thread, access, base, address, value, taint);
     return;
   }
   Taint* taints = block->local_taints + position / 4;

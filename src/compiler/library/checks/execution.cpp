@@ -40,13 +40,13 @@ WARPFUZZ_SLOW_PATH void wrapped_index(Block* block, uint32_t thread, uint64_t ch
 }
 
 // It keeps the vector registers too, as it sits in the middle of real arithmetic.
-[[gnu::noinline, gnu::cold, clang::preserve_all]] Taint traced(Block* block,
-                                                               uint64_t thread_and_site,
-                                                               Taint taint, double result, double a,
-                                                               Taint of_a, double b, Taint of_b,
-                                                               double c, Taint of_c) {
+template <class T>
+[[gnu::noinline, gnu::cold, clang::preserve_all]] Taint traced(Block* block, uint32_t thread,
+                                                               uint32_t site, Taint taint, T result,
+                                                               T a, Taint of_a, T b, Taint of_b,
+                                                               T c, Taint of_c) {
   const Real operands[kMaxRealOperands] = {{a, of_a}, {b, of_b}, {c, of_c}};
-  return __wf_traced_result(block, thread_and_site >> 32, thread_and_site, taint, result, operands);
+  return __wf_traced_result(block, thread, site, taint, result, operands);
 }
 
 }  // namespace
@@ -76,11 +76,14 @@ void __wf_check_index(Block* block, uint32_t thread, uint64_t check, uint64_t ba
   wrapped_index(block, thread, check, base, address, doubt);
 }
 
-Taint __wf_trace_result(Block* block, uint32_t thread, uint32_t site, Taint taint, double result,
-                        double a, Taint of_a, double b, Taint of_b, double c, Taint of_c) {
-  if (__builtin_expect(!block->traces_reals, 1)) return taint;
-  return traced(block, uint64_t{thread} << 32 | site, taint, result, a, of_a, b, of_b, c, of_c);
-}
+#define WARPFUZZ_TRACE(T)                                                                        \
+  Taint __wf_trace_##T(Block* block, uint32_t thread, uint32_t site, Taint taint, T result, T a, \
+                       Taint of_a, T b, Taint of_b, T c, Taint of_c) {                           \
+    if (__builtin_expect(!block->traces_reals, 1)) return taint;                                 \
+    return traced(block, thread, site, taint, result, a, of_a, b, of_b, c, of_c);                \
+  }
+WARPFUZZ_TRACE(float)
+WARPFUZZ_TRACE(double)
 
 // A flag, not a count: hundreds of threads would wrap a count around to zero.
 void __wf_note_block(uint8_t* counter) { *counter = 1; }

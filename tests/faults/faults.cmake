@@ -1,0 +1,53 @@
+# Each patch here plants a fault in a copy of kernels/. Its head names the subject and the one source
+# to rebuild; the other objects are those of the correct library. check_fault.sh reads the rest.
+set(faults ${CMAKE_CURRENT_LIST_DIR})
+file(GLOB_RECURSE library_files CONFIGURE_DEPENDS ${kernels}/*)
+file(GLOB patches CONFIGURE_DEPENDS ${faults}/*.patch)
+list(FILTER patches EXCLUDE REGEX _int_)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
+
+function(patch_field patch field result)
+  file(STRINGS ${patch} line REGEX "^${field}: " LIMIT_COUNT 1)
+  string(REPLACE "${field}: " "" value "${line}")
+  set(${result} ${value} PARENT_SCOPE)
+endfunction()
+
+function(add_fault patch)
+  cmake_path(GET patch STEM name)
+  patch_field(${patch} Subject subject)
+  patch_field(${patch} Rebuild rebuilt)
+  set(flags ${${subject}_flags})
+  set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}.kernels)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  string(REPLACE ${kernels} ${copy} source ${PROJECT_SOURCE_DIR}/${rebuilt})
+  if(source MATCHES "\\.cpp$")
+    list(PREPEND source -x c++)
+  endif()
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${kernels} ${copy}
+    COMMAND patch --silent --fuzz=0 -p2 -d ${copy} -i ${patch}
+    COMMAND warpfuzz-cc --offload-arch=gfx90a -std=c++17 -I${copy} ${flags} -c ${source} -o ${object}
+    DEPENDS ${patch} ${library_files} ${WARPFUZZ_COMPILER_PARTS}
+    COMMENT "Planting ${name}"
+    VERBATIM)
+
+  set(sources ${${subject}_sources})
+  list(REMOVE_ITEM sources ${rebuilt})
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  warpfuzz_gpu_program(${name} ARCH gfx90a SOURCES ${sources} FLAGS ${flags}
+                       LINK ${object} ${${subject}_libraries} DEPENDS ${object})
+  add_test(NAME faults.${name}
+           COMMAND ${faults}/check_fault.sh $<TARGET_FILE:warpfuzz> ${patch}
+                   ${CMAKE_CURRENT_BINARY_DIR}/${name} ${CMAKE_CURRENT_BINARY_DIR}/${subject}_fuzzer)
+endfunction()
+
+foreach(patch IN LISTS patches)
+  add_fault(${patch})
+endforeach()
+
+warpfuzz_gpu_program(nested_comparisons ARCH gfx90a SOURCES ${faults}/nested_comparisons.hip
+                     FLAGS -O1 -fsanitize=fuzzer)
+add_test(NAME faults.device_coverage_guides_the_search
+         COMMAND ${faults}/check_guidance.sh $<TARGET_FILE:warpfuzz>
+                 ${CMAKE_CURRENT_BINARY_DIR}/nested_comparisons)

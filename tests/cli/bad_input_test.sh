@@ -69,4 +69,4 @@ write_case corpus/passes/cut.case passes 'rows ='
 refuse 'corpus/passes/cut.case:4: this is not valid TOML' check "$HOST" --property passes
 
 [[ ! -e findings ]] || fail "bad input left findings"
-same "$(ls -A tmp)" ''
+same "$(ls -A tmp -I 'warpfuzz-headers-*')" ''

@@ -44,4 +44,4 @@ refuse 'broken.hip does not compile' -c broken.hip
 [[ $(grep -c 'broken.hip:1:.*undeclared identifier' <<<"$output") == 1 ]] || fail "not once: $output"
 
 cmp fine.cpp fine.txt || fail "a source was changed"
-[[ ! -e broken.o && ! -e program && -z $(ls tmp) ]] || fail "files were left behind: $(ls . tmp)"
+[[ ! -e broken.o && ! -e program && -z $(ls tmp -I 'warpfuzz-headers-*') ]] || fail "files were left behind: $(ls . tmp)"

@@ -31,3 +31,19 @@ succeed "$CC" main.c "$PWD/libdialect.so" -o program
 expect 0 '^3 4$' ./program
 expect 2 'unsupported: a call to cublasCreate_v2, from cuBLAS' ./program blas
 grep -q 'dialect.cu:17' <<<"$output" || fail "the call's line is not named: $output"
+
+# Each lane reads its neighbour's element before any lane writes. Separate linking keeps the flag.
+cat >rotate.cu <<'END'
+#include <cstdio>
+__managed__ int ring[4] = {1, 2, 3, 4};
+__global__ void rotate() { ring[threadIdx.x] = ring[(threadIdx.x + 3) % 4]; }
+int main() {
+  rotate<<<1, 4>>>();
+  cudaDeviceSynchronize();
+  printf("%d %d %d %d\n", ring[0], ring[1], ring[2], ring[3]);
+}
+END
+succeed "$CC" --lockstep -dc rotate.cu
+succeed "$CC" rotate.o -o rotate
+expect 1 'WarpSanitizer: global-race' ./rotate
+expect 0 '^4 1 2 3$' env WARPFUZZ_OPTIONS=global-race=0 ./rotate

@@ -43,12 +43,28 @@ END
 echo '-I"a folder" -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS -fwrapv' >flags.rsp
 succeed "$CC" @flags.rsp -DNAME=one -DVALUE=1 -c unit.cpp -o one.o -MD
 succeed "$CC" @flags.rsp -DNAME=two -DVALUE=2 -c unit.cpp -o two.o
-expect 0 '^one.o: .*unit.cpp' cat one.d
+expect 0 '^one.o: ' cat one.d
+expect 0 ' unit.cpp' cat one.d
+! grep -q warpfuzz-headers one.d || fail "an object depends on the header cache"
 expect 0 'a\\ folder/base.hpp' cat one.d
 succeed "$CC" @flags.rsp main.cpp one.o two.o -lamdhip64 -lrocblas -o program
 expect 0 '^41 42$' ./program 1
 expect 1 'WarpSanitizer: local-buffer-overflow' ./program 2
 expect 2 'unsupported: a call to rocblas_create_handle, from rocBLAS' ./program -1
 grep -q 'main.cpp:11' <<<"$output" || fail "the call's line is not named: $output"
+
+# The precompiled prelude is used, and is replaced when it is damaged or a header of it has changed.
+mkdir -p tmp own
+export TMPDIR=$PWD/tmp
+printf '#include_next <assert.h>\n#define OWN 1\n' >own/assert.h
+echo 'static_assert(OWN == WANTED);' >small.hip
+small=("$CC" --emit-device-ir -Iown small.hip)
+expect 0 'include-pch' "${small[@]}" -DWANTED=1 -v
+printf '#include_next <assert.h>\n#define OWN 22\n' >own/assert.h
+succeed "${small[@]}" -DWANTED=22
+succeed "${small[@]}" -DWANTED=22
+for file in tmp/*/*.pch; do echo damaged >"$file"; done
+succeed "${small[@]}" -DWANTED=22
+unset TMPDIR
 
 expect 0 '^ok +HIP kernel' "$CC" --doctor

@@ -14,7 +14,7 @@ add_executable(warpfuzz-cc main.cpp)
 target_link_libraries(warpfuzz-cc PRIVATE warpfuzz_driver)
 add_dependencies(warpfuzz-cc warpfuzz_device_library)
 
-foreach(dialect hip hiprtc cuda)
+foreach(dialect hip hiprtc cuda empty)
   configure_file(../prelude/${dialect}.hpp
     ${PROJECT_BINARY_DIR}/lib/warpfuzz/prelude/${dialect}.hpp COPYONLY)
 endforeach()

@@ -57,6 +57,8 @@ struct Command {
   bool relocatable = false;
   bool coverage = false;
   bool quick = false;
+  bool lockstep = false;
+  bool header_cache = true;
   bool verbose = false;
 };
 

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "compiler/driver/error.hpp"
-#include "compiler/driver/process.hpp"
+#include "compiler/driver/header_cache.hpp"
 #include "compiler/driver/relocatable.hpp"
 #include "compiler/driver/run_time.hpp"
 #include "compiler/driver/toolchain.hpp"
@@ -39,7 +39,8 @@ Path lower_source(Build& build, const Source& source, const Path& bitcode) {
                {.target = source.target,
                 .module_id = module_id(build.command, source),
                 .coverage = build.command.coverage,
-                .quick = build.command.quick},
+                .quick = build.command.quick,
+                .lockstep = build.command.lockstep},
                source.path);
 }
 
@@ -47,9 +48,10 @@ Path lower_source(Build& build, const Source& source, const Path& bitcode) {
 
 void compile_source(Build& build, const Source& source, const Path& object) {
   const Command& command = build.command;
-  Words host = host_command(command, source);
-  append(host, dependency_flags(command, source));
+  Words job = dependency_flags(command, source);
   if (source.target == nullptr) {
+    Words host = host_command(command, source);
+    append(host, job);
     append(host, {"-c", "-o", object});
     return require(Process(host).wait(), failure_of(source));
   }
@@ -58,9 +60,9 @@ void compile_source(Build& build, const Source& source, const Path& object) {
   const Path gpu_binary = build.scratch.fresh("module-id");
   write_file(gpu_binary, module_id(command, source) + '\0');
   const Path host_object = build.scratch.fresh("host.o");
-  append(host,
+  append(job,
          {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", gpu_binary, "-c", "-o", host_object});
-  Process host_side(host);
+  Compilation host_side(command, source, host_command, job);
 
   // Most errors are on both sides. Failing here first shows them once.
   const Path bitcode = build.scratch.fresh("device.bc");
@@ -84,9 +86,8 @@ void emit_device_ir(const Build& build, const Source& source, const Path& bitcod
   if (source.target == nullptr) {
     throw Error(source.path.string() + " has no device code; name its language with -x");
   }
-  Words device = device_command(build.command, source);
-  append(device, {bitcode.extension() == ".ll" ? "-S" : "-c", "-o", bitcode});
-  require(Process(device).wait(), failure_of(source));
+  const Words job{bitcode.extension() == ".ll" ? "-S" : "-c", "-o", bitcode};
+  require(Compilation(build.command, source, device_command, job).wait(), failure_of(source));
 }
 
 void compile_code_object(Build& build, const Source& source, const Path& output) {

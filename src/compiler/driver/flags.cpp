@@ -39,6 +39,8 @@ constexpr Flag kFlags[] = {
     {"--emit-device-ir", kAlone, kDeviceIr},
     {"--device-coverage", kAlone, kCoverage},
     {"--device-quick", kAlone, kQuick},
+    {"--lockstep", kAlone, kLockstep},
+    {"--no-header-cache", kAlone, kNoHeaderCache},
     {"--hiprtc-names", kValue, kRunTime},
     {"--link-with", kValue, kLinkWith},
     {"--module-id", kValue, kModuleId},

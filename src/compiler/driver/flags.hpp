@@ -46,6 +46,8 @@ enum class Action {
   kRelocatable,
   kCoverage,
   kQuick,
+  kLockstep,
+  kNoHeaderCache,
   kRunTime,
   kVerbose,
   kCompile,

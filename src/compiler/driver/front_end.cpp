@@ -100,23 +100,14 @@ Words common_command(const Command& command, const Source& source) {
     append(words, {"--offload-arch=" + std::string(source.target->name), "-nogpulib", "-nogpuinc",
                    "--no-offload-new-driver", "-cuid=" + source.id, "-include",
                    installed_file("lib/warpfuzz/prelude/" + source.language + ".hpp")});
+    if (!command.hiprtc_names.empty()) {
+      append(words, {"-include", installed_file("lib/warpfuzz/prelude/hiprtc.hpp")});
+    }
     if (command.relocatable) words.emplace_back("-fgpu-rdc");
   }
   append(words, split(kLeniency, " "));
   add_system_folder(words, installation_root() / "include");
   return words;
-}
-
-// Reports name files by the paths that the front end opened, so these must hold from any folder.
-Words with_absolute_paths(Words flags) {
-  for (size_t i = 1; i < flags.size(); ++i) {
-    std::error_code ignored;
-    if (is_one_of(flags[i - 1], "-I -iquote -idirafter -isystem -include") &&
-        std::filesystem::exists(flags[i], ignored)) {
-      flags[i] = std::filesystem::absolute(flags[i]);
-    }
-  }
-  return flags;
 }
 
 // A project may give one -std to its C and C++ sources, as nvcc allows.
@@ -139,6 +130,17 @@ bool includes_hip_runtime(const Command& command, const Path& path) {
 }
 
 }  // namespace
+
+Words with_absolute_paths(Words flags) {
+  for (size_t i = 1; i < flags.size(); ++i) {
+    std::error_code ignored;
+    if (is_one_of(flags[i - 1], "-I -iquote -idirafter -isystem -include") &&
+        std::filesystem::exists(flags[i], ignored)) {
+      flags[i] = std::filesystem::absolute(flags[i]);
+    }
+  }
+  return flags;
+}
 
 std::string digest(const std::string& text) {
   std::array<char, 17> digits{};
@@ -176,6 +178,7 @@ Source identify_source(const Command& command, const Input& input, const abi::Ta
 
 Words device_command(const Command& command, const Source& source) {
   Words words = common_command(command, source);
+  // Reports name files by the paths that the front end opened, so these must hold from any folder.
   append(words, with_absolute_paths(command.source_flags));
   append(words, command.device_flags);
   // -O1 with no passes gives IR that is fit to optimise but still says what the source said.

@@ -26,4 +26,7 @@ Words host_command(const Command& command, const Source& source);
 // Sixteen hexadecimal digits.
 std::string digest(const std::string& text);
 
+// Makes the folders and files that -I, -include and their kin name absolute.
+Words with_absolute_paths(Words flags);
+
 }  // namespace warpfuzz::driver

@@ -123,7 +123,8 @@ void link_program(Build& build) {
   if (!shared) append(words, engine_flags(command));
   append(words, runtime_flags());
   // The engine's archives are built for libstdc++. The program's own library must come first.
-  if (contains(command.source_flags, "-stdlib=libc++")) append(words, {"-lc++", "-l:libstdc++.so.6"});
+  if (contains(command.source_flags, "-stdlib=libc++"))
+    append(words, {"-lc++", "-l:libstdc++.so.6"});
 
   // A shared library links with functions missing, so the linker must be asked which they are.
   const bool may_hide_calls = shared && line.names_vendor_library;

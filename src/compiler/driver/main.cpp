@@ -31,7 +31,9 @@ Its own:
 
   --device-coverage      count the device code that is reached, without libFuzzer
   --device-quick         compile device code sooner, to run more slowly
+  --lockstep             run a warp's lanes store by store, for code with a known race in a warp
   --emit-device-ir       write the front end's bitcode (text for -o FILE.ll) and stop
+  --no-header-cache      do not keep the vendors' headers precompiled in the temporary folder
   --link-with=CXX        link with another clang++, and so with its sanitizers and libFuzzer
   --doctor               check the toolchain
 

@@ -16,13 +16,14 @@ namespace {
 
 // Each mark starts a line of words. They are searched for, so objects, archives and the results of
 // `ld -r` all read alike.
-constexpr std::string_view kUnitMark = "\x7fwarpfuzz-unit ";      // id, target, coverage, bytes
+constexpr std::string_view kUnitMark = "\x7fwarpfuzz-unit ";  // id target coverage lockstep bytes
 constexpr std::string_view kLinkedMark = "\x7fwarpfuzz-linked ";  // ids
 constexpr std::string_view kSection = ".warpfuzz.rdc";
 
 struct Unit {
   const abi::Target* target;
   bool coverage;
+  bool lockstep;
   std::string bitcode;
   std::string file;
 };
@@ -62,13 +63,14 @@ void scan(const std::string& file, Contents& contents) {
   });
   for_each_mark(bytes, kUnitMark, [&](const Words& words, std::string_view rest) {
     size_t size = 0;
-    if (words.size() == 4)
-      std::from_chars(words[3].data(), words[3].data() + words[3].size(), size);
+    if (words.size() == 5)
+      std::from_chars(words[4].data(), words[4].data() + words[4].size(), size);
     if (size == 0 || size > rest.size() || abi::find_target(words[1]) == nullptr) {
       throw Error("the device code in " + file + " is damaged; build it again");
     }
-    contents.units.emplace(words[0], Unit{abi::find_target(words[1]), words[2] == "1",
-                                          std::string(rest.substr(0, size)), file});
+    contents.units.emplace(words[0],
+                           Unit{abi::find_target(words[1]), words[2] == "1", words[3] == "1",
+                                std::string(rest.substr(0, size)), file});
   });
 }
 
@@ -118,7 +120,8 @@ void keep_device_code(Build& build, const Source& source, const Path& bitcode,
   const std::string code = read_file(bitcode);
   const Path section = build.scratch.fresh("section");
   const Words header{source.id, std::string(source.target->name),
-                     build.command.coverage ? "1" : "0", std::to_string(code.size())};
+                     build.command.coverage ? "1" : "0", build.command.lockstep ? "1" : "0",
+                     std::to_string(code.size())};
   write_file(section, std::string(kUnitMark) + join(header, " ") + "\n" + code);
 
   const std::string name(kSection);
@@ -149,8 +152,10 @@ std::optional<Path> link_device_code(Build& build, const Words& files) {
   // A new unit may call into those that are linked already, so all are linked again. The new object
   // comes first on the linker's line, where its weak registrars win.
   const Unit& first = contents.units.begin()->second;
-  compiler::DeviceOptions options{
-      .target = first.target, .coverage = build.command.coverage, .quick = build.command.quick};
+  compiler::DeviceOptions options{.target = first.target,
+                                  .coverage = build.command.coverage,
+                                  .quick = build.command.quick,
+                                  .lockstep = build.command.lockstep};
   Words ids;
   Words bitcode;
   for (const auto& [id, unit] : contents.units) {
@@ -160,6 +165,7 @@ std::optional<Path> link_device_code(Build& build, const Words& files) {
                   "; a program has one target");
     }
     options.coverage |= unit.coverage;
+    options.lockstep |= unit.lockstep;
     ids.push_back(id);
     bitcode.push_back(build.scratch.fresh("unit.bc"));
     write_file(bitcode.back(), unit.bitcode);

@@ -1,76 +1,18 @@
-// Keeps precompiled headers for hiprtc, and reads name expressions back from the bitcode.
+// Compiles a source for hiprtc, and reads name expressions back from the bitcode.
 #include "compiler/driver/run_time.hpp"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <memory>
 
 #include "abi/run_time.hpp"
 #include "compiler/driver/error.hpp"
-#include "compiler/driver/process.hpp"
-#include "compiler/driver/toolchain.hpp"
+#include "compiler/driver/header_cache.hpp"
 
 namespace warpfuzz::driver {
 namespace {
-
-// Among the temporary files, the one place that fuzzing services let a target write. Another
-// user could have made the folder first; then this compile does without a cache.
-Path cache_folder(Build& build) {
-  std::error_code ignored;
-  Path folder = std::filesystem::temp_directory_path(ignored) /
-                ("warpfuzz-headers-" + std::to_string(getuid()));
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat status{};
-  const bool is_private = lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-                          status.st_uid == getuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
-  return is_private ? folder : build.scratch.fresh("").parent_path();
-}
-
-bool is_for_hips_headers(const std::string& macro) {
-  return macro.starts_with("__") || macro.starts_with("HIP_") || macro.starts_with("NDEBUG");
-}
-
-// Leaves out what differs from shape to shape and means nothing to HIP's headers.
-Words flags_for_headers(const Words& flags) {
-  Words kept;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    const bool has_value = i + 1 < flags.size();
-    if (has_value && (is_one_of(flags[i], "-I -iquote -include") ||
-                      (is_one_of(flags[i], "-D -U") && !is_for_hips_headers(flags[i + 1])))) {
-      ++i;
-    } else {
-      kept.push_back(flags[i]);
-    }
-  }
-  return kept;
-}
-
-Outcome compile_with_headers(Build& build, Command command, Source source, const Path& bitcode) {
-  source.id = "hiprtc";
-  Source header = source;
-  header.path = installed_file("lib/warpfuzz/prelude/hiprtc.hpp");
-  Command for_header = command;
-  for_header.source_flags = flags_for_headers(command.source_flags);
-  Words precompile = device_command(for_header, header);
-  const Path headers = cache_folder(build) / (digest(join(precompile, "\n")) + ".pch");
-  // Clang writes under another name and renames, so compiles at the same time do not collide.
-  append(precompile, {"-S", "-Xclang", "-emit-pch", "-o", headers});
-
-  append(command.device_flags, {"-Xclang", "-include-pch", "-Xclang", headers});
-  Words compile = device_command(command, source);
-  append(compile, {"-c", "-o", bitcode});
-  if (is_file(headers)) {
-    Outcome outcome = Process(compile).wait();
-    // Clang names the file when it is damaged, or older than a header or than clang itself.
-    if (outcome.ok || outcome.messages.find(headers) == std::string::npos) return outcome;
-  }
-  Outcome outcome = Process(precompile).wait();
-  return outcome.ok ? Process(compile).wait() : outcome;
-}
 
 // Removes the variables that hold the name expressions, and returns what each pointed to.
 std::string take_lowered_names(const Path& bitcode) {
@@ -104,12 +46,15 @@ std::string take_lowered_names(const Path& bitcode) {
 }  // namespace
 
 void emit_run_time_ir(Build& build, const Source& source, const Path& bitcode, const Path& names) {
+  const auto compile = [&](const Command& command) {
+    return Compilation(command, source, device_command, {"-c", "-o", bitcode}).wait();
+  };
   Command bare = build.command;
   append(bare.source_flags, {"-D", "__HIPCC_RTC__"});
-  Outcome outcome = compile_with_headers(build, bare, source, bitcode);
+  Outcome outcome = compile(bare);
   if (!outcome.ok) {
     // ROCm's releases differ in how much of the C++ library hiprtc offers, so offer all of it.
-    Outcome with_library = compile_with_headers(build, build.command, source, bitcode);
+    Outcome with_library = compile(build.command);
     if (with_library.ok) outcome = std::move(with_library);
   }
   require(outcome, "the program does not compile");

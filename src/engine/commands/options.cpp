@@ -154,6 +154,7 @@ constexpr OptionRow kOptions[] = {
     {"-l", "NAME", kBuild, kAll, whole_word<&Settings::link_flags>, "a library to link"},
     {"-L", "DIR", kBuild, kAll, whole_word<&Settings::link_flags>, "a folder of libraries"},
     {"--sanitize", "LIST", kBuild, kAll, set_sanitizers, "for host code: address,undefined (the default) or none"},
+    {"--lockstep", "", kBuild, kAll, whole_word<&Settings::compile_flags>, "run a warp's lanes store by store, for code with a known race in a warp"},
     {"--rocm-path", "DIR", kBuild, kAll, compile_flag, "the folder that holds include/hip"},
     {"--cuda-path", "DIR", kBuild, kAll, compile_flag, "the CUDA toolkit"},
     {"--lockstep", "", kBuild, kAll, whole_word<&Settings::compile_flags>, "run the lanes of a warp in step, as warpfuzz-cc --lockstep does"},

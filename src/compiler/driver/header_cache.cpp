@@ -1,0 +1,129 @@
+// Keeps a precompiled prelude for each set of flags that could change it.
+#include "compiler/driver/header_cache.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "compiler/driver/toolchain.hpp"
+
+namespace warpfuzz::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each takes about 8 MB, and a set of flags needs two.
+constexpr size_t kMaxKept = 48;
+
+// The starts of the macros that the vendors' and the C++ library's headers look at.
+constexpr std::string_view kHeaderMacros = "_ NDEBUG HIP ROC AMD OCML CUDA CU_ NV";
+// A folder of the user's with one of these would supply part of the prelude.
+constexpr std::string_view kHeaderNames =
+    "hip crt cuda.h cuda_runtime.h cmath assert.h limits.h math.h stdint.h stdlib.h string.h";
+
+// Among the temporary files, the one place that fuzzing services let a target write. Empty if
+// another user made the folder first.
+Path cache_folder() {
+  std::error_code error;
+  const Path parent = fs::temp_directory_path(error);
+  if (error) return {};
+  Path folder = fs::absolute(parent) / ("warpfuzz-headers-" + std::to_string(getuid()));
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  const bool is_private = lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+                          status.st_uid == getuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+  return is_private ? folder : Path();
+}
+
+bool reaches_prelude(const std::string& flag, const std::string& value) {
+  const auto is_any = [](std::string_view names, auto&& holds) {
+    return std::ranges::any_of(split(names, " "), holds);
+  };
+  if (is_one_of(flag, "-D -U")) {
+    return is_any(kHeaderMacros,
+                  [&](const std::string& start) { return value.starts_with(start); });
+  }
+  return flag == "-I" && is_any(kHeaderNames, [&](const std::string& name) {
+           return access((Path(value) / name).c_str(), F_OK) == 0;
+         });
+}
+
+// Leaves out what differs from source to source and means nothing to the prelude.
+Words flags_for_prelude(const Words& flags) {
+  Words kept;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (i + 1 < flags.size() && is_one_of(flags[i], "-D -U -I -iquote -include") &&
+        !reaches_prelude(flags[i], flags[i + 1])) {
+      ++i;
+    } else {
+      kept.push_back(flags[i]);
+    }
+  }
+  return with_absolute_paths(kept);
+}
+
+// Clang takes one precompiled header, and reads it before anything else.
+bool can_precompile(const Command& command) {
+  return command.header_cache && std::ranges::none_of(command.source_flags, [](const auto& flag) {
+           return is_one_of(flag, "-include-pch -emit-pch -imacros -Xpreprocessor") ||
+                  flag.starts_with("-Wp,");
+         });
+}
+
+void drop_least_used(const Path& folder) {
+  std::error_code ignored;
+  std::multimap<fs::file_time_type, Path> files;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    files.emplace(entry.last_write_time(ignored), entry.path());
+  }
+  for (; files.size() > kMaxKept; files.erase(files.begin())) {
+    fs::remove(files.begin()->second, ignored);
+  }
+}
+
+Path precompiled_prelude(Command command, Source source, Compilation::Side side) {
+  const Path folder = can_precompile(command) ? cache_folder() : Path();
+  if (folder.empty()) return {};
+  command.source_flags = flags_for_prelude(command.source_flags);
+  command.device_flags = flags_for_prelude(command.device_flags);
+  source.id = "prelude";
+  // Dependency files name it, so it must outlast the cache.
+  source.path = installed_file("lib/warpfuzz/prelude/empty.hpp");
+  Words words = side(command, source);
+  Path headers = folder / (digest(join(words, "\n")) + ".pch");
+
+  std::error_code missing;
+  fs::last_write_time(headers, fs::file_time_type::clock::now(), missing);
+  if (!missing) return headers;
+  drop_least_used(folder);
+  // Clang writes under another name and renames, so compilations at the same time do not collide.
+  append(words, {"-w", "-S", "-Xclang", "-emit-pch", "-o", headers});
+  return Process(words).wait().ok ? headers : Path();
+}
+
+}  // namespace
+
+Compilation::Compilation(const Command& command, const Source& source, Side side, const Words& job)
+    : words_(side(command, source)), headers_(precompiled_prelude(command, source, side)) {
+  append(words_, job);
+  Words words = words_;
+  if (!headers_.empty()) {
+    append(words, {"-Xclang", "-include-pch", "-Xclang", headers_, "-Xclang",
+                   "-fmodules-validate-system-headers"});
+  }
+  process_.emplace(words);
+}
+
+Outcome Compilation::wait() {
+  Outcome outcome = process_->wait();
+  // Clang names the file when it is damaged, or older than a header or than clang itself.
+  if (outcome.ok || headers_.empty() || outcome.messages.find(headers_) == std::string::npos) {
+    return outcome;
+  }
+  std::error_code ignored;
+  fs::remove(headers_, ignored);
+  return Process(words_).wait();
+}
+
+}  // namespace warpfuzz::driver

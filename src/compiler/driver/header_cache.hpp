@@ -1,0 +1,27 @@
+// Runs clang on one side of a source with its prelude precompiled. Parsing the prelude takes about
+// half the time of a small source, and nearly all of a hiprtc kernel's.
+#pragma once
+
+#include <optional>
+
+#include "compiler/driver/front_end.hpp"
+#include "compiler/driver/process.hpp"
+
+namespace warpfuzz::driver {
+
+class Compilation {
+ public:
+  // host_command or device_command.
+  using Side = Words (*)(const Command&, const Source&);
+
+  // Starts clang. `job` holds the flags that say what to write, and where.
+  Compilation(const Command& command, const Source& source, Side side, const Words& job);
+  Outcome wait();
+
+ private:
+  Words words_;
+  Path headers_;  // Empty if this compilation does without.
+  std::optional<Process> process_;
+};
+
+}  // namespace warpfuzz::driver

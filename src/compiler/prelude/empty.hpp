@@ -1,0 +1,1 @@
+// The source of a precompiled prelude: all that it holds comes from the command line.

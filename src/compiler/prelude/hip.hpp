@@ -17,3 +17,11 @@ __device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x) {
   return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
 }
 #endif
+
+#ifdef _LIBCPP_VERSION
+// HIP specialises this private template, which libc++ no longer has.
+_LIBCPP_BEGIN_NAMESPACE_STD
+template <class>
+struct __numeric_type;
+_LIBCPP_END_NAMESPACE_STD
+#endif

@@ -44,7 +44,7 @@ Verdict same_under_any_schedule(Case& c, Compute&& compute, Agree agree = {}) {
   detail::set_schedule(0);
   const auto in_order = compute();
   detail::set_schedule(seed);
-  const Verdict verdict = detail::to_verdict(agree(compute(), in_order));
+  Verdict verdict = detail::to_verdict(agree(compute(), in_order));
   if (verdict) return verdict;
   return Verdict::fail("the result under schedule ", seed,
                        " differs from that in index order: ", verdict.explanation());
@@ -63,7 +63,7 @@ Verdict same_with_other_lanes(const std::vector<T>& result, Agree agree = {}) {
   std::vector<T> theirs(twin.bytes.size / sizeof(T));
   if (!theirs.empty())
     __builtin_memcpy(static_cast<void*>(theirs.data()), twin.bytes.data, twin.bytes.size);
-  const Verdict verdict = detail::to_verdict(agree(result, theirs));
+  Verdict verdict = detail::to_verdict(agree(result, theirs));
   if (verdict) return verdict;
   return Verdict::fail("the result with ", detail::target_lanes(), " lanes differs from that with ",
                        detail::target_lanes() == 32 ? 64 : 32, ": ", verdict.explanation());

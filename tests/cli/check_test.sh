@@ -17,6 +17,8 @@ same "$(RC_PARAMS='seed=5' draws check prints)" "$(draws check prints --seed 5)"
 RC_PARAMS='noshrink=1' expect 1 'property-failure' check too_wide --seed 1 --findings unshrunk
 never_says 'shrank'
 
+expect 1 property-failure check too_wide --cases 1000000000 --max-findings 1 --findings many
+
 # A call is rejected by a status, an exception, abort, exit or assert.
 expect 0 'passed; .* [1-9][0-9]* accepted, [1-9][0-9]* rejected, [1-9][0-9]* discarded' \
   check validates --seed 1 --cases 300

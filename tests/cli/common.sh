@@ -5,6 +5,7 @@ SAMPLES=$(realpath "$(dirname "${BASH_SOURCE[0]}")/samples")
 readonly BUILD SAMPLES HOST=$SAMPLES/host.cpp KERNELS=$SAMPLES/kernels.hip
 export PATH=$BUILD/bin:$PATH WARPFUZZ_CACHE=$BUILD/tests/cli/cache
 unset RC_PARAMS WARPFUZZ_OPTIONS
+# shellcheck source=../expect.sh
 source "$SAMPLES/../../expect.sh"
 
 # These two look at the output of the last command.

@@ -7,6 +7,8 @@ fuzz() { warpfuzz fuzz "$HOST" --seed 1 --property "$@"; }
 # A second run starts from the corpus of the first, which `corpus` prunes.
 expect 0 'cases? added to the corpus' fuzz validates --cases 3000
 grown=$(count_cases corpus)
+succeed fuzz validates --cases 3000 --corpus same_seed
+same "$(ls same_seed/validates)" "$(ls corpus/validates)"
 expect 0 "passed; $grown cases" warpfuzz check "$HOST" --property validates --cases 0
 write_case corpus/validates/mine.case validates 'how = 0' 'size = 1'
 write_case corpus/validates/0123456789abcdef.case validates 'how = 0' 'size = 3'

@@ -13,12 +13,12 @@ all_load() {
   ((status < 2)) || fail "a damaged file in $1:"$'\n'"$output"
 }
 
-# Two campaigns share the folders, and each is killed with all its processes.
+# Three campaigns share the folders, and each is killed with all its processes.
 set -m
 RANDOM=1
 for round in $(seq 10); do
-  for signal in KILL INT; do
-    "${CAMPAIGN[@]}" --seed "$round${#signal}" --corpus "run/corpus$((round % 3))" \
+  for signal in KILL KILL INT; do
+    "${CAMPAIGN[@]}" --seed "$RANDOM" --corpus "run/corpus$((round % 3))" \
       --findings "run/findings$round" >>"log$round" 2>&1 &
     job=$!
     (sleep "0.$(printf %03d $((RANDOM % 600)))" && kill -s "$signal" -- "-$job") 2>/dev/null &

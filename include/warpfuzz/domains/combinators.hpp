@@ -123,7 +123,7 @@ T draw_alternative(Draws& draws, size_t which, const First& first, const Rest&..
 // A value of any of the domains, with the type of the first. It shrinks towards the first.
 //   c.draw("beam", wf::one_of(wf::integers(1, 128), wf::element_of({0, 129})))
 template <class First, class... Rest>
-auto one_of(First first, Rest... rest) {
+auto one_of(const First& first, const Rest&... rest) {
   return compose([=](Draws& draws) {
     const size_t which = draws.draw("which", integers<size_t>(0, sizeof...(Rest)));
     return detail::draw_alternative<typename First::value_type>(draws, which, first, rest...);

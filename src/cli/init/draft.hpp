@@ -56,11 +56,18 @@ struct Draft {
   std::string problem{};  // Why there is no property, if there is none.
   std::string note{};     // Why nothing was measured.
 
+  // The names of the sizes, without and with the strides.
+  Words extents() const;
   Words sizes() const;
 };
 
 // guesses.cpp. From names and types alone.
 Draft guess_draft(const Interface& interface, const Function& function);
+
+// launches.cpp. Both add to the setup lines. The first returns a kernel's <<<...>>>, and the second
+// defines a function's dim3 arguments.
+std::string guess_launch(Draft& draft, const std::string& threads);
+void guess_dimensions(Draft& draft, const Words& names);
 
 // measuring.cpp. Runs the draft's probe, which must be loaded, and corrects the guesses.
 void measure(Draft& draft);

@@ -113,10 +113,7 @@ class Writer {
   }
 
   void bound_product() {
-    Words extents;
-    for (const Scalar& each : draft_.scalars) {
-      if (each.role == Scalar::kSize) extents.push_back(each.name);
-    }
+    const Words extents = draft_.extents();
     if (probes_ || extents.size() < 2) return;
     line(case_ + ".assume(" + product_text(extents, "double") + " <= 1 << 26);",
          "delete it to try sizes past 2^31");

@@ -77,7 +77,8 @@ class Guesser {
       arguments.push_back(argument(each.name.empty() ? unnamed : each.name, each.type));
     }
     finish_sizes();
-    if (function_.is_kernel) callee += launch();
+    guess_dimensions(draft_, dimensions_);
+    if (function_.is_kernel) callee += guess_launch(draft_, threads_);
     draft_.call = callee + "(" + joined(arguments, ", ") + ")";
     const std::string& type = function_.node->type;
     const TypeInfo result = interface_.type_of(type.substr(0, type.find(" (")), bound_);
@@ -187,10 +188,7 @@ class Guesser {
   }
 
   void finish_sizes() {
-    Words extents;
-    for (const Scalar& each : draft_.scalars) {
-      if (each.role == Scalar::kSize) extents.push_back(each.name);
-    }
+    const Words extents = draft_.extents();
     const auto width = std::ranges::find_if(extents, [](const std::string& name) {
       return is_about(name, "width columns cols ncols");
     });
@@ -203,49 +201,6 @@ class Guesser {
       if (each.role == Scalar::kStride) std::ranges::replace(factors, each.least, each.name);
     }
     for (Array& array : draft_.arrays) array.length.sizes = factors;
-    // A caller that passes the launch's dimensions passes the grid first.
-    for (size_t i = 0; i < dimensions_.size(); ++i) {
-      const bool is_flat = extents.size() < 2;
-      const std::string step = is_flat ? "256" : "16";
-      Words blocks;
-      for (size_t axis = 0; axis < std::min<size_t>(extents.size(), 2); ++axis) {
-        blocks.push_back(blocks_for(extents[extents.size() - 1 - axis], step));
-      }
-      const std::string value = i == 0 ? joined(blocks, ", ") : is_flat ? "256" : "16, 16";
-      draft_.setup_lines.push_back("const dim3 " + dimensions_[i] + "(" +
-                                   (value.empty() ? "1" : value) + ");  // CONFIRM");
-    }
-  }
-
-  static std::string blocks_for(const std::string& count, const std::string& threads) {
-    return "(" + count + " + " + threads + " - 1) / " + threads;
-  }
-
-  // An axis that multiplies its block's index by the block's size has a thread for each element.
-  // Any other has a block for each.
-  std::string launch() {
-    std::string text = function_.text;
-    std::erase(text, ' ');
-    const auto has = [&](const std::string& part) { return text.find(part) != std::string::npos; };
-    Words extents, grid, block;
-    for (const Scalar& each : draft_.scalars) {
-      if (each.role == Scalar::kSize) extents.push_back(each.name);
-    }
-    const size_t axes = has("blockIdx.z") ? 3 : has("blockIdx.y") ? 2 : 1;
-    for (size_t i = 0; i < axes; ++i) {
-      const std::string axis(1, "xyz"[i]);
-      const bool is_tiled =
-          has("blockIdx." + axis + "*blockDim") || has("blockDim." + axis + "*blockIdx");
-      block.push_back(has("threadIdx.y") ? (i < 2 ? "16" : "1") : i > 0 ? "1" : threads_);
-      std::string count = i < extents.size() ? extents[i] : "1";
-      if (is_tiled && axes == 1 && !extents.empty()) count = joined(extents, " * ");
-      grid.push_back(is_tiled ? blocks_for(count, block.back()) : count);
-    }
-    draft_.setup_lines.push_back("const dim3 launch_grid(" + joined(grid, ", ") +
-                                 "), launch_block(" + joined(block, ", ") + ");  // CONFIRM");
-    if (!has("extern__shared__")) return "<<<launch_grid, launch_block>>>";
-    draft_.setup_lines.emplace_back("const size_t shared_bytes = 16 << 10;  // CONFIRM");
-    return "<<<launch_grid, launch_block, shared_bytes>>>";
   }
 
   const Interface& interface_;
@@ -257,6 +212,14 @@ class Guesser {
 };
 
 }  // namespace
+
+Words Draft::extents() const {
+  Words names;
+  for (const Scalar& each : scalars) {
+    if (each.role == Scalar::kSize) names.push_back(each.name);
+  }
+  return names;
+}
 
 Words Draft::sizes() const {
   Words names;

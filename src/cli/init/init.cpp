@@ -138,7 +138,7 @@ class Drafter {
       if (const size_t at = message.find("error: "); at != std::string::npos)
         error = message.substr(at + 7);
       if (!message.starts_with(source + ":")) continue;
-      size_t line = std::min<size_t>(std::atoi(message.c_str() + source.size() + 1), lines.size());
+      size_t line = std::min<size_t>(whole_number(message.substr(source.size() + 1)), lines.size());
       while (line > 0 && !lines[line - 1].starts_with("WARPFUZZ_PROPERTY(")) --line;
       for (Draft& draft : drafts_) {
         if (line == 0 || !lines[line - 1].starts_with("WARPFUZZ_PROPERTY(" + draft.name + ","))

@@ -252,7 +252,8 @@ class Measurer {
     for (size_t i = sizes_.size(); i-- > 0;) {
       const Values larger{{sizes_[i], too_large}};
       if (!allows(larger, too_large - 1)) continue;
-      array.high = allows(larger, too_large) ? sizes_[i] : sizes_[i] + " - 1";
+      // An index one too large often lands inside the buffer still. A length is not zero.
+      array.high = array.low == "1" && allows(larger, too_large) ? sizes_[i] : sizes_[i] + " - 1";
       return;
     }
   }

@@ -1,8 +1,10 @@
 // The table of names, and walks over a flattened tree of choices.
 #include "engine/cases/choices.hpp"
 
+#include <array>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/cases/numbers.hpp"
 #include "engine/support/random.hpp"
@@ -24,6 +26,9 @@ Key key_of(std::string_view name) { return static_cast<Key>(hash_of(name)); }
 
 Key intern(std::string_view name) {
   const Key key = key_of(name);
+  // Every draw comes here, nearly always with a name that came a moment ago.
+  static std::array<Key, 256> recent;
+  if (std::exchange(recent[key % recent.size()], key) == key && key != 0) return key;
   if (names().try_emplace(key, name).second && name_listener != nullptr) name_listener(name);
   return key;
 }

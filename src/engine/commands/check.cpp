@@ -1,4 +1,5 @@
 // `check`: the stored cases, then as many random ones as RapidCheck asks for.
+#include <algorithm>
 #include <exception>
 
 #include "engine/commands/trial.hpp"
@@ -33,8 +34,19 @@ class RandomSearch {
     return result.ending == Ending::kDiscarded ? RandomStep::kDiscarded : RandomStep::kCounted;
   }
 
+  // RapidCheck reserves memory for every case that it is asked for.
+  void run(RandomParameters parameters) {
+    constexpr int kBatch = 100000;
+    for (int left = parameters.max_success; left > 0 && !trial_.should_stop(); left -= kBatch) {
+      parameters.max_success = std::min(left, kBatch);
+      run_batch(parameters);
+      parameters.seed = mix(parameters.seed + kGoldenGamma);
+    }
+  }
+
+ private:
   // RapidCheck would take an exception for a failing case.
-  void run(const RandomParameters& parameters) {
+  void run_batch(const RandomParameters& parameters) {
     std::exception_ptr error;
     trial_.drivers.run_random(parameters, [&](uint64_t seed, int size) {
       try {
@@ -49,7 +61,6 @@ class RandomSearch {
     if (error) std::rethrow_exception(error);
   }
 
- private:
   Trial& trial_;
   Worker& worker_;
   Choices last_;

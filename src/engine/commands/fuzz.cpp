@@ -1,4 +1,6 @@
 // `fuzz`: keeps libFuzzer running past findings, and keeps what it learns as case files.
+#include <cmath>
+
 #include "engine/commands/jobs.hpp"
 #include "engine/commands/libfuzzer_run.hpp"
 #include "engine/commands/status_line.hpp"
@@ -27,7 +29,9 @@ class Campaign {
     for (const std::string& path : corpus_paths(trial_)) imported_.insert(path);
     for (const StoredCase& stored : replay_stored_cases(trial_, worker_))
       libfuzzer_.add_seed(stored.choices);
+    if (imported_.empty()) libfuzzer_.add_first_input();
     FuzzOptions options{{&trial_.property}};
+    options.goes_by_clock = std::isfinite(seconds);
     const Tally& tally = worker_.journal().tally;
     if (trial_.settings.cases) options.max_cases = tally.cases() + *trial_.settings.cases;
     // However long the corpus took, some of the time is for new cases.
@@ -76,10 +80,20 @@ class Campaign {
       throw UsageError("libFuzzer stopped before its first case:\n" +
                        indented(libfuzzer_.log_tail(), "  "));
     require_no_error(last);
-    if (last.ending == Ending::kFinding) triage(trial_, last);
+    if (last.ending == Ending::kFinding) settle_finding(last);
     if (last.ending == Ending::kTooLarge)
       worker_.journal().spending.add(extent_bits(last.choices), last.seconds);
-    if (last.ending == Ending::kFinding) scribe_.stop();  // The next one knows the new finding.
+  }
+
+  // Faults lie close together, so the search goes on from the shrunk case too.
+  void settle_finding(const CaseResult& failure) {
+    const size_t before = trial_.result.findings.size();
+    triage(trial_, failure);
+    scribe_.stop();  // The next one knows the new finding.
+    if (trial_.result.findings.size() == before || trial_.should_stop()) return;
+    const FindingResult& finding = trial_.result.findings.back();
+    if (finding.found.kind == device::name_of(device::FindingKind::kHostCrash)) return;
+    libfuzzer_.add_seed(scribe_.run(source_of(parse_case(finding.case_text, {}))).choices);
   }
 
   // An input leaves draws to chance, so it is run once more to get the whole case. Cases that other

@@ -18,20 +18,11 @@ constexpr size_t kMaxInputBytes = 1 << 18;
 const std::string kMaxLengthFlag = "-max_len=" + std::to_string(kMaxInputBytes);
 
 // The supervisor watches time and memory, and the runner catches crashes.
-constexpr std::array kWorkerFlags{"-timeout=0",
-                                  "-rss_limit_mb=0",
-                                  "-malloc_limit_mb=0",
-                                  "-detect_leaks=0",
-                                  "-handle_int=0",
-                                  "-handle_term=0",
-                                  "-handle_usr1=0",
-                                  "-handle_usr2=0",
-                                  "-handle_xfsz=0",
-                                  "-print_funcs=0",
-                                  "-reduce_inputs=0",
-                                  "-report_slow_units=1000000",
-                                  "-entropic_scale_per_exec_time=1",
-                                  "-close_fd_mask=2"};
+constexpr std::array kWorkerFlags{
+    "-timeout=0",      "-rss_limit_mb=0", "-malloc_limit_mb=0", "-detect_leaks=0",
+    "-handle_int=0",   "-handle_term=0",  "-handle_usr1=0",     "-handle_usr2=0",
+    "-handle_xfsz=0",  "-print_funcs=0",  "-reduce_inputs=0",   "-report_slow_units=1000000",
+    "-close_fd_mask=2"};
 
 int properties_stderr = -1;
 
@@ -79,6 +70,10 @@ void LibFuzzerRun::add_seed(ChoiceSpan choices) {
   seen_.insert(path);
 }
 
+void LibFuzzerRun::add_first_input() {
+  write_file(inputs_ + "/first", pack_case(trial_.property.key, *trial_.settings.seed, {}));
+}
+
 std::vector<std::string> LibFuzzerRun::take_new_inputs() {
   std::vector<std::string> inputs;
   for (const std::string& path : files_under(inputs_, "")) {
@@ -119,6 +114,9 @@ void LibFuzzerRun::run_in_worker(FuzzSession& session, uint64_t seed) const {
   Words words{"warpfuzz", inputs_, "-seed=" + std::to_string(1 + seed % (INT32_MAX - 1)),
               kMaxLengthFlag, "-artifact_prefix=" + folder_.path() + "/"};
   words.insert(words.end(), kWorkerFlags.begin(), kWorkerFlags.end());
+  // Both go by the clock, and a search that is bounded by --cases alone must repeat.
+  const bool repeats = trial_.settings.cases && !trial_.settings.time && trial_.settings.jobs == 1;
+  words.emplace_back(repeats ? "-reload=0" : "-entropic_scale_per_exec_time=1");
   int argc = 0;
   char** argv = nullptr;
   set_arguments(std::move(words), &argc, &argv);

@@ -16,6 +16,8 @@ class LibFuzzerRun {
   explicit LibFuzzerRun(const Trial& trial);
 
   void add_seed(ChoiceSpan choices);
+  // For an empty corpus. libFuzzer would start from an input of its own, and never hand it over.
+  void add_first_input();
   // The inputs that libFuzzer has kept since the last call.
   std::vector<std::string> take_new_inputs();
   // Its latest count of the edges reached.

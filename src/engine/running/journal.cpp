@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "engine/support/error.hpp"
 #include "engine/support/text.hpp"
@@ -45,6 +46,11 @@ size_t Spending::class_of(double extent_bits) {
   return std::ranges::lower_bound(kLimits, extent_bits) - kLimits.begin();
 }
 
+double Spending::usual_seconds(double extent_bits) {
+  constexpr std::array<double, kClasses> kSeconds{0.001, 0.01, 0.1, 0.2, 0.2};
+  return kSeconds[class_of(extent_bits)];
+}
+
 void Spending::add(double extent_bits, double case_seconds) {
   seconds[class_of(extent_bits)] += case_seconds;
   ++cases[class_of(extent_bits)];
@@ -64,22 +70,31 @@ bool Spending::can_afford(double extent_bits) const {
   return is_cheap || seconds[which] + kHeadStart < kShares[which] * total;
 }
 
-bool Casualties::can_risk(Key edit) {
+bool Casualties::can_risk(std::span<const Key> changes) {
   constexpr double kShare = 0.15;
-  // A restart costs as much as about this many small cases.
-  constexpr uint64_t kHarmlessOneIn = 1000;
-  const Counts* counts = edits.find_or_add(edit);
-  return counts == nullptr || counts->lethal * kHarmlessOneIn <= counts->tried ||
-         lost_seconds < kShare * (now() - search_started);
+  // A harmless draw is sometimes changed together with a lethal one.
+  constexpr uint64_t kHarmlessOneIn = 16;
+  const auto is_harmless = [&](Key key) {
+    const Counts* counts = draws.find_or_add(key);
+    return counts == nullptr || counts->lethal * kHarmlessOneIn <= counts->tried;
+  };
+  return lost_seconds == 0 || lost_seconds < kShare * (now() - search_started) ||
+         std::ranges::all_of(changes, is_harmless);
 }
 
-void Casualties::note_edit(Key edit) {
-  last_edit = edit;
-  if (Counts* counts = edits.find_or_add(edit)) ++counts->tried;
+void Casualties::note_edit(std::span<const Key> changes) {
+  if (lost_seconds == 0) return;
+  ++edits;
+  for (const Key key : changes) {
+    Counts* counts = draws.find_or_add(key);
+    if (counts != nullptr && std::exchange(counts->last_edit, edits) != edits) ++counts->tried;
+  }
 }
 
 void Casualties::note_death() {
-  if (Counts* counts = edits.find_or_add(last_edit)) ++counts->lethal;
+  for (const auto& [key, counts] : draws.entries()) {
+    if (counts.last_edit == edits) ++draws.find_or_add(key)->lethal;
+  }
 }
 
 bool Journal::is_large() const {

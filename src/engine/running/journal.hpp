@@ -115,6 +115,8 @@ using Histogram = std::array<uint64_t, 65>;
 struct Spending {
   static constexpr size_t kClasses = 5;
   static size_t class_of(double extent_bits);
+  // In place of the clock, for a search that its seed must repeat.
+  static double usual_seconds(double extent_bits);
 
   std::array<double, kClasses> seconds;
   std::array<uint64_t, kClasses> cases;
@@ -124,21 +126,22 @@ struct Spending {
   bool can_afford(double extent_bits) const;
 };
 
-// A known finding may take its worker along, and a new one must run the corpus again. These are the
-// edits that led there, by the draw that they changed first.
+// A known finding may take its worker along, and a new one must run the corpus again. This counts,
+// for each draw, how often changing it has led there.
 struct Casualties {
   struct Counts {
     uint64_t tried;
     uint64_t lethal;
+    uint64_t last_edit;
   };
-  KeyedRows<Counts> edits;
-  Key last_edit;
+  KeyedRows<Counts> draws;
+  uint64_t edits;
   double search_started;
   double lost_seconds;
 
-  // Whether the edit is mostly harmless, or restarts have so far had no more than their share.
-  bool can_risk(Key edit);
-  void note_edit(Key edit);
+  // Whether these changes are mostly harmless, or restarts have had no more than their share.
+  bool can_risk(std::span<const Key> changes);
+  void note_edit(std::span<const Key> changes);
   void note_death();
 };
 

@@ -31,13 +31,17 @@ uint64_t quick_hash(std::string_view bytes) {
   return mix(hash ^ hash_of(bytes));
 }
 
-// Names an edit after the first draw that it changed. Zero is a wholly new case.
-Key name_of_edit(ChoiceSpan before, ChoiceSpan after) {
-  const auto changed = std::ranges::mismatch(before, after, {}, &Choice::value, &Choice::value).in2;
-  if (after.empty() || changed == after.end()) return after.empty() ? 0 : 1;
-  auto named = changed;
-  while (named != after.begin() && named->key == key_of("")) --named;
-  return named->key + (changed->kind == Kind::kList ? 1 : 0);
+// The draws that an edit changed, as far as the two cases can be compared. A list's length counts
+// apart from its elements.
+void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes) {
+  changes.clear();
+  Key named = 0;
+  for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+    if (before[i].key != after[i].key) break;
+    if (after[i].key != key_of("")) named = after[i].key;
+    if (before[i].value != after[i].value)
+      changes.push_back(named + (after[i].kind == Kind::kList ? 1 : 0));
+  }
 }
 
 std::string_view text_of(std::span<const uint8_t> bytes) {
@@ -99,14 +103,15 @@ bool FuzzSession::run(std::string_view input) {
   }
   const double start = journal_.case_started = now();
   const Ending ending = runner_->run(property, source);
-  journal_.spending.add(extent_bits(journal_.record.span()), now() - start);
+  const double bits = extent_bits(journal_.record.span());
+  journal_.spending.add(bits,
+                        options_.goes_by_clock ? now() - start : Spending::usual_seconds(bits));
   if (std::exchange(log_.recording, false)) study(hash, property);
   if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
   std::fflush(stdout);
   if (ending == Ending::kFinding) runner_->retire();
-  // When most cases meet a known finding, the way to any other leads through them.
-  return ending <= Ending::kDiscarded ||
-         (ending == Ending::kKnownFinding && journal_.tally.is_blocked());
+  // The way to another finding may lead through a known one.
+  return ending <= Ending::kDiscarded || ending == Ending::kKnownFinding;
 }
 
 void FuzzSession::study(uint64_t hash, const Property& property) {
@@ -191,9 +196,9 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
   Casualties& casualties = journal_.casualties;
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
-  Key edit_name = 0;
+  constexpr std::array<Key, 1> kWholeCase{};
   // A wholly new case now and then gets out of a corpus that has gone stale.
-  if (property == nullptr || (random.one_in(16) && casualties.can_risk(0))) {
+  if (property == nullptr || (random.one_in(16) && casualties.can_risk(kWholeCase))) {
     property = random.pick(options_.properties);
   } else {
     last_base_ = base->first;
@@ -202,14 +207,13 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
     for (int tries = 0; tries < kTries && edited_.empty(); ++tries) {
       edit(base->second, tries == 0 && partner != studied_.end() ? &partner->second : nullptr,
            random);
-      edit_name = name_of_edit(base->second.choices, edited_);
-      if (!journal_.spending.can_afford(extent_bits(edited_)) || !casualties.can_risk(edit_name)) {
+      if (casualties.lost_seconds > 0) name_changes(base->second.choices, edited_, changes_);
+      if (!journal_.spending.can_afford(extent_bits(edited_)) || !casualties.can_risk(changes_)) {
         edited_.clear();
-        edit_name = 0;
       }
     }
   }
-  casualties.note_edit(edit_name);
+  casualties.note_edit(edited_.empty() ? std::span<const Key>(kWholeCase) : changes_);
   size = pack_case(property->key, random.next(), edited_, bytes);
   last_output_ = quick_hash(text_of(bytes.first(size)));
   return size;

@@ -26,6 +26,7 @@ struct FuzzOptions {
   std::set<uint64_t> skipped;       // The hashes of inputs that must not run again.
   // If there are any, the mutator returns these in turn in place of mutations, and then retires.
   std::vector<std::string> feed;
+  bool goes_by_clock = true;
   double restarted = 0;  // When the case began that ended the last worker, if one did.
 };
 
@@ -59,6 +60,7 @@ class FuzzSession {
 
   CaseFile decoded_;
   Choices edited_;
+  std::vector<Key> changes_;
   std::unordered_map<uint64_t, Studied> studied_;
   std::unordered_map<uint64_t, uint32_t> hint_uses_;
   uint64_t to_study_ = 0;

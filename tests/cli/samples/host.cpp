@@ -103,7 +103,7 @@ WARPFUZZ_PROPERTY(leaves_a_gap, c) {
 }
 
 WARPFUZZ_PROPERTY(spins, c) {
-  for (const int width = draw_width(c); width > 1;) sink = width;
+  for (sink = draw_width(c); sink > 1;) continue;
 }
 
 WARPFUZZ_PROPERTY(validates, c) {
@@ -148,7 +148,8 @@ WARPFUZZ_PROPERTY(wraps, c) {
 
 WARPFUZZ_TYPED_PROPERTY(narrows, c, T, double, float) {
   const T x = static_cast<T>(c.draw("x", wf::integers(0, 1 << 25)));
-  WARPFUZZ_CHECK(x + 1 != x);
+  const T next = x + 1;
+  WARPFUZZ_CHECK(next != x);
 }
 
 WARPFUZZ_PROPERTY(regressed, c) { WARPFUZZ_CHECK(c.draw("x", wf::integers<int>()) != 7654321); }

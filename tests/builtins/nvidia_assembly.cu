@@ -85,6 +85,23 @@ __global__ void absent_lane(int* out, bool use) {
 }
 
 #ifndef __NVCC__
+// Libraries from before Volta shuffle and vote with no mask, which nvcc no longer accepts.
+__global__ void without_masks() {
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  int sum = lane;
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_xor(sum, step);
+  DEVICE_CHECK(sum == 496 &&
+               __shfl_down(lane * 0.5F, 2, 8) == (lane % 8 < 6 ? lane + 2 : lane) * 0.5F);
+  DEVICE_CHECK(__ballot(lane < 3) == 7 && __any(lane == 9) && !__all(lane > 0));
+  int scanned = lane;
+  uint32_t votes = 0;
+  asm volatile(
+      "{ .reg .b32 r; .reg .pred p; shfl.up.b32 r|p, %0, 1, 0; @p add.s32 %0, r, %0;"
+      "vote.ballot.b32 %1, p; }"
+      : "+r"(scanned), "=r"(votes));
+  DEVICE_CHECK(scanned == (lane == 0 ? 0 : 2 * lane - 1) && votes == ~1U);
+}
+
 __global__ void unknown_instructions(int which) {
   uint32_t x = 1;
   asm volatile("{ .reg .pred p; setp.eq.s32 p, %1, 1; @p frobnicate.b32 %0; }"
@@ -108,6 +125,7 @@ int main(int argc, char** argv) {
   const Buffer<int> out(16);
   absent_lane<<<1, 16>>>(out.data(), misuse == "lane");
 #ifndef __NVCC__
+  without_masks<<<1, 64>>>();
   unknown_instructions<<<1, 1>>>(static_cast<int>(std::strtol(misuse.c_str(), nullptr, 10)));
 #endif
   const Buffer<float> sum(1);

@@ -65,6 +65,14 @@ void compute(Emitter& out, Decoded& in) {
   out.write(in.operand(0), out.pack(halves, in.type().bits / 2));
 }
 
+// shfl and vote, whose last operand is a mask only with .sync.
+template <size_t kOperandsWithoutMask>
+void collective(Emitter& out, Decoded& in) {
+  const size_t count = kOperandsWithoutMask + (Decoded(in).take("sync") ? 1 : 0);
+  in.expect_operands(count, count);
+  compute(out, in);
+}
+
 // add, sub and mad, which with .cc hand a carry to addc, subc and madc.
 void chain(Emitter& out, Decoded& in) {
   const bool takes_carry = in.opcode().ends_with('c');
@@ -248,7 +256,7 @@ constexpr Row kRows[] = {
     effect("atom", 3, 5, atomic), effect("red", 2, 3, atomic), effect("fence", 0, 2, fence),
     effect("membar", 0, 0, fence), effect("cp", 0, 5, copy_async), effect("mbarrier", 1, 4, memory_barrier),
     // Warps and blocks.
-    effect("shfl", 5, 5, compute), effect("vote", 3, 3, compute), effect("match", 3, 3, compute),
+    effect("shfl", 4, 5, collective<4>), effect("vote", 2, 3, collective<2>), effect("match", 3, 3, compute),
     effect("redux", 3, 3, compute), effect("elect", 2, 2, compute), effect("activemask", 1, 1, compute),
     effect("bar", 1, 4, barrier), effect("barrier", 1, 4, barrier),
     // Control.

@@ -4,6 +4,11 @@
 
 namespace warpfuzz::library {
 
+static uint32_t active_mask() {
+  __wf_exchange(0);
+  return __wf_peers();
+}
+
 enum class Shuffle { kUp, kDown, kButterfly, kIndex };
 
 // `limits` holds the last lane of a segment, and above it the bits that all its lanes share.
@@ -37,6 +42,36 @@ SHUFFLE("up", "sync.up", Shuffle::kUp)
 SHUFFLE("down", "down.sync", Shuffle::kDown)
 SHUFFLE("bfly", "bfly.sync", Shuffle::kButterfly)
 SHUFFLE("idx", "idx.sync", Shuffle::kIndex)
+
+// The forms from before Volta have no mask, and work on the lanes that get there together.
+#define OLD_SHUFFLE_AS(name, mode)                                           \
+  WARPFUZZ_BUILTIN(name, uint32_t, uint32_t value, uint32_t b, uint32_t c) { \
+    return shuffle<mode>(active_mask(), value, b, c);                        \
+  }
+#define OLD_SHUFFLE(name, mode)                                                          \
+  OLD_SHUFFLE_AS("llvm.nvvm.shfl." name ".i32", mode)                                    \
+  OLD_SHUFFLE_AS("llvm.nvvm.shfl." name ".f32", mode)                                    \
+  PTX("shfl." name ".b32", uint64_t, uint32_t value, uint32_t b, uint32_t c, uint32_t) { \
+    return shuffle<mode>(active_mask(), value, b, c);                                    \
+  }
+OLD_SHUFFLE("up", Shuffle::kUp)
+OLD_SHUFFLE("down", Shuffle::kDown)
+OLD_SHUFFLE("bfly", Shuffle::kButterfly)
+OLD_SHUFFLE("idx", Shuffle::kIndex)
+
+#define OLD_VOTE(name, type, Result, ...)                        \
+  WARPFUZZ_BUILTIN("llvm.nvvm.vote." name, Result, bool value) { \
+    __wf_exchange(value);                                        \
+    return __VA_ARGS__;                                          \
+  }                                                              \
+  PTX("vote." name type, Result, bool value, uint32_t) {         \
+    __wf_exchange(value);                                        \
+    return __VA_ARGS__;                                          \
+  }
+OLD_VOTE("ballot", ".b32", uint32_t, __wf_ballot())
+OLD_VOTE("any", ".pred", bool, __wf_ballot() != 0)
+OLD_VOTE("all", ".pred", bool, __wf_ballot() == __wf_peers())
+OLD_VOTE("uni", ".pred", bool, either(__wf_ballot() == 0, __wf_ballot() == __wf_peers()))
 
 // An operation on a mask and one value, which the two spellings take in opposite orders.
 #define COLLECTIVE(intrinsic, ptx, Result, T, ...)                           \
@@ -105,10 +140,6 @@ PTX("elect.sync", uint64_t, uint32_t mask, uint32_t) {
   return join(leader, leader == lane());
 }
 
-static uint32_t active_mask() {
-  __wf_exchange(0);
-  return __wf_peers();
-}
 WARPFUZZ_BUILTIN("llvm.nvvm.activemask", uint32_t) { return active_mask(); }
 PTX("activemask.b32", uint32_t, uint32_t) { return active_mask(); }
 

@@ -3,7 +3,6 @@
 set(faults ${CMAKE_CURRENT_LIST_DIR})
 file(GLOB_RECURSE library_files CONFIGURE_DEPENDS ${kernels}/*)
 file(GLOB patches CONFIGURE_DEPENDS ${faults}/*.patch)
-list(FILTER patches EXCLUDE REGEX _int_)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
 
 function(patch_field patch field result)
@@ -51,3 +50,14 @@ warpfuzz_gpu_program(nested_comparisons ARCH gfx90a SOURCES ${faults}/nested_com
 add_test(NAME faults.device_coverage_guides_the_search
          COMMAND ${faults}/check_guidance.sh $<TARGET_FILE:warpfuzz>
                  ${CMAKE_CURRENT_BINARY_DIR}/nested_comparisons)
+
+list(TRANSFORM ctc_loss_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE unchanged)
+list(FILTER unchanged EXCLUDE REGEX "/(compute\\.hip|workspace\\.cpp)$")
+set(two_faults ctc_label_before_first ctc_workspace_overrun)
+list(TRANSFORM two_faults REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/\\0.o" OUTPUT_VARIABLE planted)
+warpfuzz_gpu_program(ctc_two_faults ARCH gfx90a SOURCES ${unchanged} FLAGS ${ctc_loss_flags}
+                     LINK ${planted} DEPENDS ${planted})
+add_dependencies(ctc_two_faults ${two_faults})
+add_test(NAME faults.one_behind_a_suppressed_one
+         COMMAND ${faults}/check_suppression.sh $<TARGET_FILE:warpfuzz>
+                 ${CMAKE_CURRENT_BINARY_DIR}/ctc_two_faults)

@@ -45,6 +45,28 @@ add_subject(ctc_loss_fuzzer ctc_loss gfx90a 50)
 add_subject(dft_validator_fuzzer dft_validator gfx90a 2000)
 add_subject(dft_fuzzer dft gfx90a 200)
 add_subject(half_fuzzer half gfx90a 10 ${hip_half_flags})
+add_subject(half_fuzzer_sm_80 half sm_80 10 ${cuda_half_flags})
 add_subject(streaming_fuzzer streaming gfx90a 20)
+
+add_test(NAME libraries.ctc_loss_is_right_past_2_31
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_large_loss.sh $<TARGET_FILE:warpfuzz>
+                 ${CMAKE_CURRENT_BINARY_DIR})
+
+# The vendors' primitives are slow to compile, so each vendor's make one source, for one target and
+# without host sanitizers.
+function(add_primitives vendor extension arch)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/properties/${vendor}_*.${extension})
+  list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" text ${sources})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${vendor}.${extension})
+  file(CONFIGURE OUTPUT ${source} CONTENT "${text}")
+  warpfuzz_gpu_program(${vendor}_properties ARCH ${arch} SOURCES ${source}
+                       FLAGS -O1 -DPRIMITIVES_MAX_LENGTH=2097152 ${ARGN})
+endfunction()
+
+add_primitives(rocprim hip gfx90a -DROCPRIM_TRY_KNOWN_FAULTS)
+check_program(rocprim_properties gfx90a 40 --suppressions ${PROJECT_SOURCE_DIR}/properties/rocprim.supp)
+add_primitives(cub cu sm_80)
+check_program(cub_properties sm_80 40)
 
 include(../faults/faults.cmake)

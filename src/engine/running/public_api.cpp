@@ -61,7 +61,12 @@ void draw_data(Chooser& chooser, Text name, const Contents& contents, Element el
 }
 
 void require_host_room(size_t count, size_t element_bytes) {
-  if (count > kMaxHostBytes / element_bytes) {
+  const bool fits = count <= kMaxHostBytes / element_bytes;
+  if (Referee* sampler = active_sampler()) {
+    if (!fits) sampler->discard();
+    return;
+  }
+  if (!fits) {
     runner().journal().sampled ? runner().end_unjudged() : runner().end_case(Ending::kTooLarge);
   }
   runner().journal().buffer_bytes += count * element_bytes;

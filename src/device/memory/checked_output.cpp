@@ -5,12 +5,6 @@
 #include <vector>
 
 namespace warpfuzz::device {
-namespace {
-
-constexpr uint64_t kChunkBytes = 4096;
-constexpr uint64_t kChunkElements = 8 * kChunkBytes;
-
-}  // namespace
 
 CheckedOutput::CheckedOutput(uint64_t bytes, Expectation expectation)
     : size_(bytes),
@@ -21,28 +15,13 @@ CheckedOutput::CheckedOutput(uint64_t bytes, Expectation expectation)
   counts_ = Buffer::zeros(chunks * sizeof(uint16_t));
 }
 
-uint64_t CheckedOutput::element_at(uint64_t offset) const {
-  const uint64_t bytes = expectation_.element_bytes;
-  return (bytes & (bytes - 1)) == 0 ? offset >> std::countr_zero(bytes) : offset / bytes;
-}
-
-bool CheckedOutput::has(uint64_t element) const {
-  const uint16_t count = counts_.data<uint16_t>()[element / kChunkElements];
-  if (count == 0 || count == kChunkElements) return count != 0;
-  return (bits_.data<uint8_t>()[element / 8] >> element % 8 & 1) != 0;
-}
-
-void CheckedOutput::add(uint64_t element) {
-  bits_.data<uint8_t>()[element / 8] |= 1U << element % 8;
-  const uint64_t chunk = element / kChunkElements;
-  if (++counts_.data<uint16_t>()[chunk] == kChunkElements) {
-    bits_.clear(chunk * kChunkBytes, kChunkBytes);
-  }
-}
-
 const std::byte* CheckedOutput::expected(uint64_t offset, uint64_t bytes) {
   if (const std::byte* found = window_.find(offset, bytes)) return found;
-  return window_.move_to(offset, bytes, size_, [&](uint64_t from, uint64_t count, std::byte* to) {
+  if (offset % kFillPageBytes + bytes > kFillPageBytes) {
+    expectation_.rule(offset, {across_pages_.data(), bytes});
+    return across_pages_.data();
+  }
+  return window_.add(offset, bytes, {0, size_}, [&](uint64_t from, uint64_t count, std::byte* to) {
     expectation_.rule(from, {to, count});
   });
 }
@@ -76,15 +55,6 @@ std::optional<std::string> CheckedOutput::write(uint64_t offset, uint64_t bytes,
     }
   }
   return problem;
-}
-
-bool CheckedOutput::write_if_plainly_right(uint64_t offset, uint64_t bytes, uint64_t value) {
-  const std::byte* right = window_.find(offset, bytes);
-  if (right == nullptr || bytes != expectation_.element_bytes) return false;
-  const uint64_t element = element_at(offset);
-  if (element * bytes != offset || read_piece(right, bytes) != value || has(element)) return false;
-  add(element);
-  return true;
 }
 
 uint64_t CheckedOutput::end_of_run(uint64_t offset, uint64_t limit) const {

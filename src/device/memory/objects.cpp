@@ -164,12 +164,7 @@ std::vector<Object*> ObjectTable::live_objects() const {
   return live;
 }
 
-// Neither is ever destroyed: programs use the GPU in their own destructors.
-ObjectTable& objects() {
-  static auto& table = *new ObjectTable;
-  return table;
-}
-
+// Never destroyed, for the same reason as the table.
 std::unique_lock<std::recursive_mutex> lock_gpu() {
   static auto& mutex = *new std::recursive_mutex;
   return std::unique_lock(mutex);

@@ -105,7 +105,11 @@ class ObjectTable {
   std::deque<uint64_t> freed_mappings_;
 };
 
-ObjectTable& objects();
+// Never destroyed: programs use the GPU in their own destructors.
+inline ObjectTable& objects() {
+  static auto& table = *new ObjectTable;
+  return table;
+}
 
 // There is one virtual GPU, and host threads take turns on it.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_gpu();

@@ -24,7 +24,7 @@ void Storage::materialize(uint64_t offset, uint64_t bytes) {
     present_pages_.insert(page / kPage);
     resident_bytes_ += page_cost();
     materialized_bytes_ += page_cost();
-    if (window_) window_->clear();
+    if (window_) window_->clear_page_of(page);
     absent_content_.for_each(
         page, std::min(page + kPage, size_),
         [&](uint64_t begin, uint64_t end, const Content& content) { apply(begin, end, content); });
@@ -39,8 +39,8 @@ bool Storage::read_absent(uint64_t offset, uint64_t bytes, abi::Loaded& loaded) 
     return false;
   bool served = false;
   absent_content_.for_each(
-      offset, limit, [&](uint64_t begin, uint64_t end, const Content& content) {
-        if (begin != offset || end < offset + bytes) return;
+      page * kPage, limit, [&](uint64_t begin, uint64_t end, const Content& content) {
+        if (begin > offset || end < offset + bytes) return;
         if (content.kind == Content::Kind::kUnknown) {
           loaded = {0, abi::kUnknown | abi::byte_mask(bytes)};
           served = true;
@@ -51,7 +51,7 @@ bool Storage::read_absent(uint64_t offset, uint64_t bytes, abi::Loaded& loaded) 
           const auto produce = [&](uint64_t from, uint64_t count, std::byte* to) {
             content.produce(from, count, to);
           };
-          std::memcpy(&loaded.value, window_->move_to(offset, bytes, end, produce), bytes);
+          std::memcpy(&loaded.value, window_->add(offset, bytes, {begin, end}, produce), bytes);
           served = true;
         }
       });

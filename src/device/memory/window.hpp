@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "device/memory.hpp"
+#include "device/memory/buffer.hpp"
 
 namespace warpfuzz::device {
 
@@ -28,29 +29,39 @@ class Window {
  public:
   // Null unless it holds the whole range.
   const std::byte* find(uint64_t offset, uint64_t bytes) const {
-    return offset >= begin_ && offset < end_ && bytes <= end_ - offset
-               ? bytes_.data() + (offset - begin_)
-               : nullptr;
+    const Page& page = pages_[offset / kPage % kPages];
+    const bool holds = offset >= page.begin && offset < page.end && bytes <= page.end - offset;
+    return holds ? place_of(offset) : nullptr;
   }
 
-  // Moves to a range of at most a page, through produce(offset, bytes, to). It reaches further, up
-  // to `limit`, the longer the reads have been in sequence: scattered ones would waste the rest.
+  // Takes in a range within one page, through produce(offset, bytes, to). At the second visit to a
+  // page it takes all of that which lies in `bounds`; scattered reads would waste the rest.
   template <class Produce>
-  const std::byte* move_to(uint64_t offset, uint64_t bytes, uint64_t limit, Produce produce) {
-    constexpr uint64_t kGrowth = 8;
-    const uint64_t ahead = offset == end_ ? kGrowth * (end_ - begin_) : 0;
-    begin_ = offset;
-    end_ = offset + std::max(bytes, std::min({ahead, limit - offset, uint64_t{kFillPageBytes}}));
-    produce(begin_, end_ - begin_, bytes_.data());
-    return bytes_.data();
+  const std::byte* add(uint64_t offset, uint64_t bytes, ByteRange bounds, Produce produce) {
+    Page& page = pages_[offset / kPage % kPages];
+    const uint64_t start = offset / kPage * kPage;
+    if (page.end != 0 && page.begin / kPage * kPage == start) {
+      page = {std::max(start, bounds.begin), std::min(start + kPage, bounds.end)};
+    } else {
+      page = {offset, offset + bytes};
+    }
+    produce(page.begin, page.end - page.begin, place_of(page.begin));
+    return place_of(offset);
   }
 
-  void clear() { begin_ = end_ = 0; }
+  void clear() { pages_ = {}; }
+  void clear_page_of(uint64_t offset) { pages_[offset / kPage % kPages] = {}; }
 
  private:
-  uint64_t begin_ = 0;
-  uint64_t end_ = 0;
-  alignas(16) std::array<std::byte, kFillPageBytes> bytes_;
+  using Page = ByteRange;
+  static constexpr uint64_t kPage = kFillPageBytes;
+  // Enough for the tile of a block whose threads each stride through it.
+  static constexpr uint64_t kPages = 64;
+
+  std::byte* place_of(uint64_t offset) const { return bytes_.data() + offset % (kPages * kPage); }
+
+  std::array<Page, kPages> pages_{};
+  Buffer bytes_ = Buffer::recycled(kPages * kPage);
 };
 
 }  // namespace warpfuzz::device

@@ -1,0 +1,170 @@
+#include "device/execution/load_store.hpp"
+
+#include <cstring>
+
+#include "device/checks/races.hpp"
+#include "device/checks/unwritten.hpp"
+#include "device/checks/written_values.hpp"
+#include "device/execution/budget.hpp"
+#include "device/execution/locals.hpp"
+#include "device/execution/unknown.hpp"
+
+namespace warpfuzz::device {
+namespace {
+
+using abi::Cell;
+using abi::Loaded;
+using abi::Taint;
+
+Taint fresh_taint(const Request& request, uint64_t slot, uint64_t bytes) {
+  return abi::taint_origin(slot, request.at.site) | abi::byte_mask(bytes);
+}
+
+// Readies the cells of an access. False if any is guarded.
+bool open_cells(const Request& request, const Place& place) {
+  Storage& storage = *place.object->storage;
+  const uint64_t materialized = Storage::materialized_bytes();
+  storage.prepare(place.offset, request.bytes);
+  if (Storage::materialized_bytes() != materialized) {
+    note_new_pages(request.at.block, *place.object, place.offset);
+  }
+  const bool shared = place.object->kind == ObjectKind::kShared;
+  for (Cell* cell = storage.cell_at(place.offset);
+       cell != storage.cell_at(place.offset + request.bytes); ++cell) {
+    if (cell->write == kGuarded) {
+      report_guarded(request, *place.object);
+      return false;
+    }
+    // What an earlier block left in shared memory is unwritten.
+    if (shared && epoch_of(cell->write) < request.at.block.order.block_start()) {
+      cell->write = abi::kBlank;
+    }
+  }
+  return true;
+}
+
+// An atomic write leaves Cell::write to the last plain one, and only says that the cell is written.
+abi::Stamp written_stamp(const Request& request, const Object& object) {
+  if (object.kind != ObjectKind::kShared) return abi::kHostWritten;
+  return request.at.block.order.block_start();
+}
+
+bool takes_part_in_races(const Object& object) {
+  return object.kind < ObjectKind::kArguments || object.kind == ObjectKind::kShared;
+}
+
+// For a cell that is blank or tainted. What lay unwritten in device memory is blamed on this load,
+// as the store that moved it there may have been in another module.
+Taint taint_of(const Request& request, const Object& object, Storage& storage, uint64_t offset) {
+  const abi::Stamp write = storage.cell_at(offset)->write & ~abi::kHasWriters;
+  if (write == abi::kForgotten) return abi::kUnknown;
+  if (write != abi::kBlank) {
+    const Taint kept = storage.taint_at(offset);
+    if (!object.is_global() || (kept & (abi::kUnknown | abi::kTraced)) != 0) return kept;
+  }
+  return fresh_taint(request, abi::slot_of(object.start), 0);
+}
+
+// Gives each cell bytes that are all written or all unwritten.
+void split_cells_by_taint(Storage& storage, const Place& place, uint64_t bytes, Taint taint) {
+  for (unsigned at = 1; at < bytes; ++at) {
+    if (((taint >> at ^ taint >> (at - 1)) & 1) != 0)
+      storage.prepare(place.offset + at, bytes - at);
+  }
+}
+
+}  // namespace
+
+Loaded refused(const Request& request) { return {0, fresh_taint(request, 0, request.bytes)}; }
+
+Loaded load(const Request& request, const Place& place) {
+  Block& block = request.at.block;
+  if (place.object == nullptr) return load_local(block, place.offset, request.bytes);
+  const Object& object = *place.object;
+  Storage& storage = *place.object->storage;
+  Loaded loaded{};
+  if (object.is_clouded) return {0, abi::kUnknown | abi::byte_mask(request.bytes)};
+  if (object.checked) return load_checked(request, place);
+  if ((request.access & (abi::kAtomic | abi::kVolatile)) == 0 &&
+      storage.read_through(place.offset, request.bytes, loaded)) {
+    return loaded;
+  }
+  if (!open_cells(request, place)) return refused(request);
+
+  const AccessKind kind = kind_of_access(request.access, object);
+  const unsigned granule = 1U << storage.granule_log();
+  std::memcpy(&loaded.value, storage.data() + place.offset, request.bytes);
+  for (unsigned at = 0; at < request.bytes; at += granule) {
+    Cell& cell = *storage.cell_at(place.offset + at);
+    if ((cell.write & abi::kTainted) != 0 || (cell.write & ~abi::kMarks) == abi::kBlank) {
+      const Taint taint = taint_of(request, object, storage, place.offset + at);
+      loaded.taint = abi::merge_taints(loaded.taint,
+                                       (taint & ~abi::kTaintMask) | abi::byte_mask(granule) << at);
+      // Zeros, so that a case does not depend on what ran before it.
+      if ((cell.write & abi::kTainted) == 0)
+        std::memset(reinterpret_cast<std::byte*>(&loaded.value) + at, 0, granule);
+    }
+    // The write that follows stands in for the read of an update.
+    if (takes_part_in_races(object) && (request.access & abi::kUpdate) == 0) {
+      check_race(request, object, cell, kind, false);
+    }
+  }
+  if (is_atomic(kind)) block.order.read_flag(request.at.thread, request.address);
+  if ((request.access & (abi::kAtomic | abi::kVolatile)) != 0) {
+    // Any odd multiplier would do. This one is 2^64 over the golden ratio.
+    block.polled = (block.polled ^ request.address ^ loaded.value) * 0x9e3779b97f4a7c15 + 1;
+    ++block.polls;
+  }
+  return loaded;
+}
+
+void store(const Request& request, const Place& place, Loaded stored) {
+  Block& block = request.at.block;
+  if (place.object == nullptr) return store_local(block, place.offset, request.bytes, stored);
+  const Object& object = *place.object;
+  Storage& storage = *place.object->storage;
+  stored.taint = abi::move_taint(stored.taint, 0, request.bytes, 0);
+  if (abi::is_tainted(stored.taint)) {
+    const bool computed =
+        (stored.taint & (abi::kComputed | abi::kUnknown | abi::kTraced)) == abi::kComputed;
+    if (object.is_global() && computed)
+      report_unwritten_use(request.at, stored.taint, abi::Use::kStore);
+    // The host's own writes to mapped memory cannot be seen, so that always counts as written.
+    const bool mapped = abi::slot_of(object.start) < abi::kHostSlots;
+    if (mapped && abi::is_unknown(stored.taint)) give_up(block);
+    if ((object.is_global() && computed) || (mapped && (stored.taint & abi::kTraced) == 0))
+      stored.taint = 0;
+  }
+  if (object.is_clouded) return;
+  if (object.checked) return store_checked(request, place, stored);
+  if (abi::is_tainted(stored.taint))
+    split_cells_by_taint(storage, place, request.bytes, stored.taint);
+  if (!open_cells(request, place)) return;
+
+  const AccessKind kind = kind_of_access(request.access, object);
+  const unsigned granule = 1U << storage.granule_log();
+  std::byte* data = storage.data() + place.offset;
+  // Unknown values may be equal to any other.
+  const bool same_value =
+      std::memcmp(data, &stored.value, request.bytes) == 0 || abi::is_unknown(stored.taint) ||
+      (block.launch->is_partial && (storage.cell_at(place.offset)->write & abi::kTainted) != 0);
+  for (unsigned at = 0; at < request.bytes; at += granule) {
+    Cell& cell = *storage.cell_at(place.offset + at);
+    if (takes_part_in_races(object)) check_race(request, object, cell, kind, same_value);
+    if ((cell.write & ~abi::kMarks) == abi::kBlank ||
+        (cell.write & ~abi::kHasWriters) == abi::kForgotten) {
+      cell.write = (cell.write & abi::kMarks) | written_stamp(request, object);
+    }
+    cell.write &= ~abi::kTainted;
+    if ((stored.taint >> at & 1) == 0) continue;
+    cell.write |= abi::kTainted;
+    storage.taint_at(place.offset + at) = stored.taint;
+  }
+  std::memcpy(data, &stored.value, request.bytes);
+  if (is_atomic(kind))
+    block.order.write_flag(request.at.thread, request.address, !object.is_global());
+  if (!same_value && (request.access & (abi::kAtomic | abi::kVolatile)) != 0)
+    ++block.launch->flag_changes;
+}
+
+}  // namespace warpfuzz::device

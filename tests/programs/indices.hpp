@@ -156,4 +156,14 @@ PROGRAM(narrowed_seed, "clean", "") {
   return true;
 }
 
+[[gnu::noinline]] inline void keep(unsigned value, unsigned* last) { *last = value; }
+
+// The last value of the pattern happens to be the count that is launched with.
+PROGRAM(wrapped_data, "clean", "") {
+  unsigned last = 0;
+  for (size_t i = k2To32 - 1000; i <= k2To32 + 1005; ++i) keep(static_cast<unsigned>(i), &last);
+  fill<<<1, 8>>>(zeros<char>(8), 1005);
+  return last == 1005;
+}
+
 }  // namespace indices

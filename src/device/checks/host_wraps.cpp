@@ -1,8 +1,11 @@
 #include "device/checks/host_wraps.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "device/checks/arithmetic.hpp"
 #include "device/execution/source.hpp"
@@ -17,7 +20,14 @@ constexpr size_t kKept = 16;
 constexpr int64_t kLargestSize = int64_t{1} << 42;
 constexpr uint64_t kLargestElement = 16;
 
+// A place that wraps more often than this is making data, such as hashes or a pattern of indices.
+constexpr uint32_t kMostWrapsOfASize = 64;
+// By a hash of the place. Two that share a counter only fall silent sooner.
+std::array<std::atomic<uint32_t>, 251> wrap_counts;
+bool has_counted = false;
+
 struct Wrap {
+  const void* place;
   int64_t value;  // Of 32 bits, taken as signed.
   bool is_narrow;
   bool fits_unsigned;  // Then it is wrong only where it is taken as signed.
@@ -125,7 +135,9 @@ void check_wrapped_arguments(const Launch& launch) {
 
 void forget_host_wraps() {
   const auto lock = lock_gpu();
+  if (!std::exchange(has_counted, false)) return;
   wraps().clear();
+  for (std::atomic<uint32_t>& count : wrap_counts) count.store(0, std::memory_order_relaxed);
 }
 
 }  // namespace warpfuzz::device
@@ -135,11 +147,20 @@ using namespace warpfuzz::device;
 
 void __wf_host_wrapped(int64_t value, int64_t shortfall, uint32_t bits,
                        const abi::Arithmetic* operations, uint32_t count) {
+  const void* place = __builtin_return_address(0);
+  std::atomic<uint32_t>& seen =
+      wrap_counts[reinterpret_cast<uintptr_t>(place) % wrap_counts.size()];
+  if (seen.load(std::memory_order_relaxed) > kMostWrapsOfASize) return;
+  const auto lock = lock_gpu();
+  has_counted = true;
+  if (++seen > kMostWrapsOfASize) {
+    std::erase_if(wraps(), [&](const Wrap& wrap) { return wrap.place == place; });
+    return;
+  }
   if (shortfall > kLargestSize || shortfall < -kLargestSize) return;
   const abi::Arithmetic& operation = culprit({operations, count}, shortfall > 0);
   const bool fits_unsigned = bits == 32 && value + shortfall == static_cast<uint32_t>(value) &&
                              operation.description.is_signed == 0;
-  const auto lock = lock_gpu();
-  wraps().push_front({value, bits == 32, fits_unsigned, operation, record_host_trace()});
+  wraps().push_front({place, value, bits == 32, fits_unsigned, operation, record_host_trace()});
   if (wraps().size() > kKept) wraps().pop_back();
 }

@@ -12,17 +12,18 @@
 
 namespace warpfuzz::device {
 
-// Up to eight bytes, without a call of memcpy for the usual sizes.
-inline uint64_t read_piece(const std::byte* data, uint64_t bytes) {
-  uint64_t value = 0;
-  switch (bytes) {
-    case 1: std::memcpy(&value, data, 1); break;
-    case 2: std::memcpy(&value, data, 2); break;
-    case 4: std::memcpy(&value, data, 4); break;
-    case 8: std::memcpy(&value, data, 8); break;
-    default: std::memcpy(&value, data, bytes);
-  }
+template <class T>
+uint64_t read_as(const std::byte* data) {
+  T value;
+  std::memcpy(&value, data, sizeof value);
   return value;
+}
+
+// 1, 2, 4 or 8 bytes. A copy of variable length would cost a call, and a stall to read it back.
+inline uint64_t read_piece(const std::byte* data, uint64_t bytes) {
+  if (bytes == 4) return read_as<uint32_t>(data);
+  if (bytes == 8) return read_as<uint64_t>(data);
+  return bytes == 2 ? read_as<uint16_t>(data) : read_as<uint8_t>(data);
 }
 
 class Window {

@@ -85,15 +85,15 @@ class LayoutDrawer {
                                              "broadcast", "overlapping", "boundary", "arbitrary",
                                              "large",     "huge"};
     std::array<Text, 10> names;
-    std::array<LayoutKinds, 10> values{};
+    std::array<unsigned, 10> values{};
     size_t count = 0;
     for (unsigned bit = 0; bit < kNames.size(); ++bit) {
       if ((static_cast<unsigned>(kinds) >> bit & 1) == 0) continue;
       names[count] = kNames[bit];
-      values[count++] = static_cast<LayoutKinds>(1U << bit);
+      values[count++] = 1U << bit;
     }
     if (count == 0) misuse("wf::layouts needs at least one kind");
-    return values[draw_named(draws_.chooser(), "kind", names.data(), count)];
+    return LayoutKinds{values[draw_named(draws_.chooser(), "kind", names.data(), count)]};
   }
 
   template <class DrawElement>

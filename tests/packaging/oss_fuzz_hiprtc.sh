@@ -10,4 +10,4 @@ move_out
 with_size() { printf 'version = 1\nproperty = "fills"\n[draws]\nsize = %d\n' "$1" >"$1.case"; }
 with_size 0 && with_size 8 && with_size 7
 expect 0 'Executed 8.case' run_target fill 0.case 8.case
-expect 77 'SUMMARY: WarpSanitizer: device-buffer-overflow fill.hip:' run_target fill 7.case
+expect 1 'SUMMARY: WarpSanitizer: device-buffer-overflow fill.hip:' run_target fill 7.case

@@ -7,5 +7,5 @@ succeed "$CHECKOUT/.clusterfuzzlite/build.sh" beam_decoder
 move_out
 
 readonly FINDING='SUMMARY: WarpSanitizer: shared-buffer-overflow .*kernels/'
-expect 77 "$FINDING" run_target beam_decoder -seed=1 -runs=1000 -exact_artifact_path=saved
-expect 77 "$FINDING" run_target beam_decoder saved
+expect 1 "$FINDING" run_target beam_decoder -seed=1 -runs=1000 -exact_artifact_path=saved
+expect 1 "$FINDING" run_target beam_decoder saved

@@ -14,12 +14,23 @@ struct TypeTag {
 
 namespace detail {
 
+// GCC, and so nvcc, spells these its own way, and a case file must suit every compiler.
+inline std::string_view as_clang_spells(std::string_view type) {
+  if (type == "short int") return "short";
+  if (type == "long int") return "long";
+  if (type == "long long int") return "long long";
+  if (type == "short unsigned int") return "unsigned short";
+  if (type == "long unsigned int") return "unsigned long";
+  if (type == "long long unsigned int") return "unsigned long long";
+  return type;
+}
+
 // Both clang and GCC spell the argument as "[T = float]", the latter with more after a semicolon.
 template <class T>
 Text type_name() {
   const std::string_view signature = __PRETTY_FUNCTION__;
   const size_t first = signature.find("T = ") + 4;
-  return signature.substr(first, signature.find_first_of(";]", first) - first);
+  return as_clang_spells(signature.substr(first, signature.find_first_of(";]", first) - first));
 }
 
 }  // namespace detail

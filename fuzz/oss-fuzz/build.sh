@@ -18,11 +18,12 @@ with_properties() {
   "$WARPFUZZ_PREFIX/bin/warpfuzz-oss-fuzz" "$@" -std=c++17 -Ikernels -Iproperties
 }
 
-# The PTX parser is ordinary host code, with an entry point of its own.
+# The PTX parser is ordinary host code, with an entry point of its own. Debian's libFuzzer needs
+# libstdc++ even where the flags ask for libc++.
 ptx_parser() {
   # shellcheck disable=SC2086 # The variables hold lists of flags.
   $CXX $CXXFLAGS -std=c++20 -Isrc fuzz/ptx_parser.cpp src/compiler/ptx/{parser,scanner,amd_assembly}.cpp \
-    $LIB_FUZZING_ENGINE -o "$OUT/ptx_parser"
+    $LIB_FUZZING_ENGINE -static-libstdc++ -Wl,--as-needed -l:libstdc++.so.6 -o "$OUT/ptx_parser"
   cp fuzz/ptx_parser.dict "$OUT"
   printf '[libfuzzer]\nmax_len = 1024\n' >"$OUT/ptx_parser.options"
   zip -qjr "$OUT/ptx_parser_seed_corpus.zip" fuzz/seeds/ptx_parser

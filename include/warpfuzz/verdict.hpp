@@ -89,7 +89,12 @@ class [[nodiscard]] Verdict {
 // Whether two values are equal. A failure shows both.
 template <class Actual, class Expected>
 Verdict equal(const Actual& actual, const Expected& expected) {
-  return actual == expected ? Verdict::pass() : Verdict::fail("got ", actual, ", not ", expected);
+  if (actual == expected) return Verdict::pass();
+  Verdict failure = Verdict::fail("got ", actual, ", not ", expected);
+  if constexpr (std::is_floating_point_v<Actual>) {
+    if (!__builtin_isfinite(actual)) return std::move(failure).due_to_non_finite();
+  }
+  return failure;
 }
 
 // Whether two vectors are equal. A failure names the first difference.

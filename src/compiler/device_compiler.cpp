@@ -66,7 +66,7 @@ void transform(Program& program, Backend& backend) {
   link_needed(program);
   split_kernels(program, backend);
   emit_descriptor(program);
-  verify(program.module);
+  if (!program.options.quick) verify(program.module);
   optimize(program, backend);
 }
 

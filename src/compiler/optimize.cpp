@@ -82,11 +82,11 @@ void optimize(Program& program, Backend& backend) {
     // The symbolizer and libFuzzer unwind through device code to the launch.
     function.setUWTableKind(UWTableKind::Sync);
   }
-  const bool quick = program.options.quick;
   for (Function* function : program.functions()) {
     const SetVector<Function*> parts = parts_of(function);
-    const bool small = inline_checks(parts.getArrayRef(), quick ? 0 : kInliningBudget);
-    for (Function* part : parts) backend.run(*part, small && !quick ? kThorough : kLight);
+    const bool small =
+        !program.options.quick && inline_checks(parts.getArrayRef(), kInliningBudget);
+    for (Function* part : parts) backend.run(*part, small ? kThorough : kLight);
   }
   backend.run(program.module, "globaldce");
   // Reports leave frames with this prefix out of the host's stack.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/checks/bounds.hpp"
+#include "device/checks/host_wraps.hpp"
 #include "device/checks/written_values.hpp"
 #include "device/execution/source.hpp"
 #include "device/memory.hpp"
@@ -35,6 +36,7 @@ std::optional<Range> check_range(const void* pointer, size_t bytes, std::string_
   finding.headline = std::string(verb) + " of size " + std::to_string(bytes) + " at " +
                      hex(address) + " by the host";
   finding.stack = current_host_stack();
+  for (Note& note : describe_wrapped_pointer(address)) finding.notes.push_back(std::move(note));
   report(std::move(finding));
   return std::nullopt;
 }

@@ -56,11 +56,11 @@ grep -q 'main.cpp:11' <<<"$output" || fail "the call's line is not named: $outpu
 # The precompiled prelude is used, and is replaced when it is damaged or a header of it has changed.
 mkdir -p tmp own
 export TMPDIR=$PWD/tmp
-printf '#include_next <assert.h>\n#define OWN 1\n' >own/assert.h
+printf '#include_next <stdlib.h>\n#define OWN 1\n' >own/stdlib.h
 echo 'static_assert(OWN == WANTED);' >small.hip
 small=("$CC" --emit-device-ir -Iown small.hip)
 expect 0 'include-pch' "${small[@]}" -DWANTED=1 -v
-printf '#include_next <assert.h>\n#define OWN 22\n' >own/assert.h
+printf '#include_next <stdlib.h>\n#define OWN 22\n' >own/stdlib.h
 succeed "${small[@]}" -DWANTED=22
 succeed "${small[@]}" -DWANTED=22
 for file in tmp/*/*.pch; do echo damaged >"$file"; done

@@ -135,6 +135,13 @@ PROGRAM(overflow_from_the_host, "device-buffer-overflow", "") {
   return true;
 }
 
+PROGRAM(wrapped_pointer, "index-overflow", "") {
+  const unsigned row = fixed ? 3 : 4;
+  char* out = allocate<char>(2 * k2To32) + row * (1U << 30);  // at: wrapped_pointer
+  mark_at<<<1, 1>>>(out, 0);
+  return true;
+}
+
 PROGRAM(wrapped_allocation, "index-overflow", "") {
   const unsigned rows = fixed ? 10 : 65537;
   const unsigned count = rows * 65536;  // at: wrapped_allocation

@@ -26,7 +26,8 @@ bool is_library(const Function& function) {
   return function.getName().starts_with("_ZNSt") || function.getName().starts_with("_ZSt");
 }
 
-// The integers that leave the function at this instruction. An element of an array is data.
+// The integers and pointers that leave the function at this instruction. An element of an array is
+// data.
 SmallVector<Value*> passed_on_by(Instruction& instruction) {
   SmallVector<Value*> values;
   if (auto* call = dyn_cast<CallBase>(&instruction)) {
@@ -42,8 +43,9 @@ SmallVector<Value*> passed_on_by(Instruction& instruction) {
     append_range(values, instruction.operand_values());
   }
   erase_if(values, [](const Value* value) {
+    const Type* type = value->getType();
     return !isa<Instruction>(value) ||
-           (!value->getType()->isIntegerTy(32) && !value->getType()->isIntegerTy(64));
+           (!type->isIntegerTy(32) && !type->isIntegerTy(64) && !type->isPointerTy());
   });
   return values;
 }
@@ -52,7 +54,7 @@ void promote_locals(Function& function, DominatorTree& dominators) {
   std::vector<AllocaInst*> locals;
   for (Instruction& instruction : function.getEntryBlock()) {
     auto* local = dyn_cast<AllocaInst>(&instruction);
-    if (local != nullptr && local->getAllocatedType()->isIntegerTy() && isAllocaPromotable(local))
+    if (local != nullptr && local->getAllocatedType()->isIntOrPtrTy() && isAllocaPromotable(local))
       locals.push_back(local);
   }
   PromoteMemToReg(locals, dominators);
@@ -60,7 +62,10 @@ void promote_locals(Function& function, DominatorTree& dominators) {
 
 // Counters are most of a program's arithmetic, and checking them would slow every host loop.
 bool is_worth_checking(const WrapSources& sources, const Instruction& exit) {
-  if (sources.may_be_meant() && !sources.divides() && isa<ReturnInst>(exit)) return false;
+  // Such a function takes the low half of a word. A pointer is too long to be mistaken for another.
+  if (sources.may_be_meant() && !sources.divides() && isa<ReturnInst>(exit) &&
+      exit.getOperand(0)->getType()->isIntegerTy())
+    return false;
   return sources.divides() || any_of(sources.all(), [](const Instruction* source) {
            return source->getOpcode() != Instruction::Add &&
                   source->getOpcode() != Instruction::Sub;
@@ -75,8 +80,8 @@ void emit_check(ExactValues& values, DominatorTree& dominators, Instruction& exi
   for (Instruction* source : sources.all()) source->dropPoisonGeneratingFlags();
   const Exact exact = values.of(value);
   Emitter emit(&exit);
-  const unsigned bits = value->getType()->getIntegerBitWidth();
-  Value* actual = emit.CreateSExt(value, emit.getInt64Ty());
+  const unsigned bits = value->getType()->isIntegerTy(32) ? 32 : 64;
+  Value* actual = emit.CreateSExt(emit.to_bits(value, bits), emit.getInt64Ty());
   Value* shortfall = bits == 32 ? emit.CreateSub(exact.value, actual)
                                 : emit.CreateMul(exact.value, emit.getInt64(exact.scale));
   emit.SetInsertPoint(add_rare_block(emit.CreateIsNotNull(shortfall), &exit, dominators));

@@ -74,7 +74,8 @@ std::vector<BackEdge> plan_back_edges(const Program& program, Function& function
       edge.location = own_stops.back()->getDebugLoc();
     } else {
       edge.counts = !converges;
-      if (loop != nullptr) edge.skippable = find_skippable(*loop, dominators, edge.has_stops);
+      if (loop != nullptr && !program.options.quick)
+        edge.skippable = find_skippable(*loop, dominators, edge.has_stops);
     }
   }
   return plan;

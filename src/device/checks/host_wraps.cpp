@@ -34,6 +34,7 @@ struct Wrap {
   abi::Arithmetic operation;
   HostTrace trace;
 
+  bool is_pointer() const { return !is_narrow && objects().find(value) != nullptr; }
   bool is(uint64_t number) const {
     return number == static_cast<uint64_t>(value) ||
            (is_narrow && !fits_unsigned && number == static_cast<uint32_t>(value));
@@ -78,8 +79,6 @@ const Wrap* wrap_of(const Launch& launch, const abi::SizeParameter& parameter) {
   });
 }
 
-Note note_for_argument(const Wrap& wrap) { return note_for(wrap, "On the host, an argument"); }
-
 }  // namespace
 
 void check_wrapped_allocation(uint64_t bytes) {
@@ -108,29 +107,43 @@ void check_wrapped_grid(const abi::Kernel& kernel, const LaunchConfig& config) {
   }
 }
 
+std::vector<Note> describe_wrapped_pointer(uint64_t address) {
+  const Wrap* wrap =
+      find_wrap([&](const Wrap& each) { return each.is_pointer() && each.is(address); });
+  if (wrap == nullptr) return {};
+  return {note_for(*wrap, "On the host, the offset of the pointer " + hex(address))};
+}
+
 std::vector<Note> describe_wrapped_arguments(const Launch& launch) {
+  if (wraps().empty()) return {};
   std::vector<const Wrap*> found;
   std::vector<Note> notes;
   for (const abi::SizeParameter& parameter : launch.kernel.sizes) {
-    const Wrap* wrap = wraps().empty() ? nullptr : wrap_of(launch, parameter);
+    const Wrap* wrap = wrap_of(launch, parameter);
     if (wrap == nullptr || std::ranges::count(found, wrap) != 0) continue;
     found.push_back(wrap);
-    notes.push_back(note_for_argument(*wrap));
+    notes.push_back(note_for(*wrap, "On the host, an argument"));
+  }
+  for (uint64_t at = 0; at + sizeof at <= launch.kernel.argument_bytes; at += sizeof at) {
+    for (Note& note :
+         describe_wrapped_pointer(read_piece(launch.arguments.storage->data() + at, sizeof at))) {
+      notes.push_back(std::move(note));
+    }
   }
   return notes;
 }
 
 void check_wrapped_arguments(const Launch& launch) {
   if (launch.wrapped_arguments.empty()) return;
-  for (const abi::SizeParameter& parameter : launch.kernel.sizes) {
-    const Wrap* wrap = wrap_of(launch, parameter);
-    if (wrap == nullptr) continue;
-    return report({FindingKind::kIndexOverflow,
-                   0,
-                   "USE of an argument that has wrapped, as an index or a bound",
-                   stack_of(*launch.kernel.module, parameter.site),
-                   {note_for_argument(*wrap), launch_note(launch.kernel, launch.config)}});
-  }
+  const auto& sizes = launch.kernel.sizes;
+  const auto* size = std::ranges::find_if(
+      sizes, [&](const auto& each) { return wrap_of(launch, each) != nullptr; });
+  Finding finding{
+      FindingKind::kIndexOverflow, 0, "USE of an argument that has wrapped",
+      stack_of(*launch.kernel.module, size != sizes.end() ? size->site : launch.kernel.site),
+      launch.wrapped_arguments};
+  finding.notes.push_back(launch_note(launch.kernel, launch.config));
+  report(std::move(finding));
 }
 
 void forget_host_wraps() {

@@ -12,6 +12,8 @@ namespace warpfuzz::device {
 
 void check_wrapped_allocation(uint64_t bytes);
 void check_wrapped_grid(const abi::Kernel& kernel, const LaunchConfig& config);
+// For a finding at that address. Empty unless the host formed it with a wrapped offset.
+std::vector<Note> describe_wrapped_pointer(uint64_t address);
 // Before a launch, for any finding in it.
 std::vector<Note> describe_wrapped_arguments(const Launch& launch);
 // After a launch that had none.

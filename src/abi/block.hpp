@@ -130,8 +130,8 @@ void __wf_unwritten_use(warpfuzz::abi::Block* block, uint32_t thread, uint32_t s
 void __wf_wrapped_index(warpfuzz::abi::Block* block, uint32_t thread,
                         warpfuzz::abi::IndexCheck check, uint64_t base, uint64_t address);
 // Host code passes on `value`, which is `shortfall` below its exact value. Its operations have
-// lines in place of sites.
-void __wf_host_wrapped(int64_t value, int64_t shortfall, uint32_t bits,
+// lines in place of sites. Returns true if this place need not call again.
+bool __wf_host_wrapped(int64_t value, int64_t shortfall, uint32_t bits,
                        const warpfuzz::abi::Arithmetic* operations, uint32_t count);
 // The taint of a result, while NaNs and infinities are traced.
 warpfuzz::abi::Taint __wf_traced_result(warpfuzz::abi::Block* block, uint32_t thread, uint32_t site,

@@ -65,12 +65,48 @@ struct Cell {
   Stamp read;
 };
 
+// Recent pages of an object whose bytes are computed and not kept.
+struct Window {
+  static constexpr uint64_t kPageBytes = 4096;
+  // Enough for the tile of a block whose threads each stride through it.
+  static constexpr uint64_t kPages = 64;
+
+  // Null unless it holds the whole range.
+  [[gnu::always_inline]] const std::byte* find(uint64_t offset, uint64_t count) const {
+    const auto [begin, end] = pages[offset / kPageBytes % kPages];
+    return offset >= begin && offset < end && count <= end - offset ? place_of(offset) : nullptr;
+  }
+  [[gnu::always_inline]] std::byte* place_of(uint64_t offset) const {
+    return bytes + offset % (kPages * kPageBytes);
+  }
+
+  struct Held {
+    uint64_t begin;
+    uint64_t end;
+  } pages[kPages];
+  std::byte* bytes;
+};
+
+// An output that is compared with what it should hold as it is written.
+struct WriteCheck {
+  // The bits of a chunk are freed once they are all set, so an orderly writer needs few.
+  static constexpr uint64_t kChunkElements = 32768;
+
+  const Window* expected;
+  uint64_t element_bytes;
+  uint8_t* written;  // A bit for each element.
+  uint16_t* counts;  // Of the written elements in each chunk.
+};
+
 struct alignas(64) ObjectEntry {
   uint64_t start;
   // Indexed by the log of the granule. Only the object's own granule has a count above zero.
   uint64_t cell_count[3];
   std::byte* data;
   Cell* cells;
+  // For huge objects without cells. Usually null.
+  const Window* window;
+  const WriteCheck* write_check;
 };
 
 // Travels with each value. From the top: the slot and site where it was loaded, flags, and a bit

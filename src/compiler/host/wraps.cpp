@@ -89,11 +89,17 @@ void emit_check(ExactValues& values, DominatorTree& dominators, Instruction& exi
   // Weak, as an object of host code alone may be linked without the virtual GPU.
   Type* number = emit.getInt64Ty();
   FunctionCallee report =
-      emit.module().getOrInsertFunction(kReport, emit.getVoidTy(), number, number,
+      emit.module().getOrInsertFunction(kReport, emit.getInt8Ty(), number, number,
                                         emit.getInt32Ty(), emit.getPtrTy(), emit.getInt32Ty());
   cast<Function>(report.getCallee())->setLinkage(GlobalValue::ExternalWeakLinkage);
   Value* counts =
       emit.CreateAnd(emit.CreateIsNotNeg(exact.doubt), emit.CreateIsNotNull(report.getCallee()));
+  auto* muted = new GlobalVariable(emit.module(), emit.getInt8Ty(), false,
+                                   GlobalValue::PrivateLinkage, emit.getInt8(0), "wf.muted");
+  muted->setNoSanitizeMetadata();
+  LoadInst* is_muted = emit.CreateLoad(emit.getInt8Ty(), muted);
+  is_muted->setAtomic(AtomicOrdering::Monotonic);
+  counts = emit.CreateAnd(counts, emit.CreateIsNull(is_muted));
   emit.SetInsertPoint(add_rare_block(counts, &*emit.GetInsertPoint(), dominators));
   if (table == nullptr) {
     table = Emitter(&exit.getFunction()->getEntryBlock().front())
@@ -104,9 +110,10 @@ void emit_check(ExactValues& values, DominatorTree& dominators, Instruction& exi
     return source.getDebugLoc() ? source.getDebugLoc().getLine() : 0;
   });
   emit.SetCurrentDebugLocation(sources.all().back()->getDebugLoc());
-  emit.CreateCall(report, {actual, shortfall, emit.getInt32(bits), table,
-                           emit.getInt32(sources.all().size())})
-      ->setDoesNotThrow();
+  CallInst* call = emit.CreateCall(
+      report, {actual, shortfall, emit.getInt32(bits), table, emit.getInt32(sources.all().size())});
+  call->setDoesNotThrow();
+  emit.CreateStore(call, muted)->setAtomic(AtomicOrdering::Monotonic);
 }
 
 bool may_make_a_size(const Instruction& instruction) {

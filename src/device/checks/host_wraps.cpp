@@ -1,11 +1,9 @@
 #include "device/checks/host_wraps.hpp"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <cstring>
 #include <deque>
-#include <utility>
+#include <map>
 
 #include "device/checks/arithmetic.hpp"
 #include "device/execution/source.hpp"
@@ -22,9 +20,6 @@ constexpr uint64_t kLargestElement = 16;
 
 // A place that wraps more often than this is making data, such as hashes or a pattern of indices.
 constexpr uint32_t kMostWrapsOfASize = 64;
-// By a hash of the place. Two that share a counter only fall silent sooner.
-std::array<std::atomic<uint32_t>, 251> wrap_counts;
-bool has_counted = false;
 
 struct Wrap {
   const void* place;
@@ -45,6 +40,11 @@ struct Wrap {
 std::deque<Wrap>& wraps() {
   static auto& recent = *new std::deque<Wrap>;
   return recent;
+}
+
+std::map<const void*, uint32_t>& wraps_by_place() {
+  static auto& counts = *new std::map<const void*, uint32_t>;
+  return counts;
 }
 
 template <class Matches>
@@ -148,9 +148,8 @@ void check_wrapped_arguments(const Launch& launch) {
 
 void forget_host_wraps() {
   const auto lock = lock_gpu();
-  if (!std::exchange(has_counted, false)) return;
   wraps().clear();
-  for (std::atomic<uint32_t>& count : wrap_counts) count.store(0, std::memory_order_relaxed);
+  wraps_by_place().clear();
 }
 
 }  // namespace warpfuzz::device
@@ -158,22 +157,19 @@ void forget_host_wraps() {
 using namespace warpfuzz;
 using namespace warpfuzz::device;
 
-void __wf_host_wrapped(int64_t value, int64_t shortfall, uint32_t bits,
+bool __wf_host_wrapped(int64_t value, int64_t shortfall, uint32_t bits,
                        const abi::Arithmetic* operations, uint32_t count) {
   const void* place = __builtin_return_address(0);
-  std::atomic<uint32_t>& seen =
-      wrap_counts[reinterpret_cast<uintptr_t>(place) % wrap_counts.size()];
-  if (seen.load(std::memory_order_relaxed) > kMostWrapsOfASize) return;
   const auto lock = lock_gpu();
-  has_counted = true;
-  if (++seen > kMostWrapsOfASize) {
+  if (++wraps_by_place()[place] > kMostWrapsOfASize) {
     std::erase_if(wraps(), [&](const Wrap& wrap) { return wrap.place == place; });
-    return;
+    return true;
   }
-  if (shortfall > kLargestSize || shortfall < -kLargestSize) return;
+  if (shortfall > kLargestSize || shortfall < -kLargestSize) return false;
   const abi::Arithmetic& operation = culprit({operations, count}, shortfall > 0);
   const bool fits_unsigned = bits == 32 && value + shortfall == static_cast<uint32_t>(value) &&
                              operation.description.is_signed == 0;
   wraps().push_front({place, value, bits == 32, fits_unsigned, operation, record_host_trace()});
   if (wraps().size() > kKept) wraps().pop_back();
+  return false;
 }

@@ -32,20 +32,6 @@ Request make_request(abi::Block* block, uint32_t thread, abi::Access access, uin
   return {{block_of(block), thread, access & abi::kSiteMask}, access, base, address, bytes};
 }
 
-[[gnu::noinline]] Loaded load_in_full(abi::Block* block, uint32_t thread, abi::Access access,
-                                      uint64_t base, uint64_t address, uint64_t bytes) {
-  const Request request = make_request(block, thread, access, base, address, bytes);
-  const std::optional<Place> place = resolve(request);
-  return place ? load(request, *place) : refused(request);
-}
-
-[[gnu::noinline]] void store_in_full(abi::Block* block, uint32_t thread, abi::Access access,
-                                     uint64_t base, uint64_t address, uint64_t bytes,
-                                     uint64_t value, Taint taint) {
-  const Request request = make_request(block, thread, access, base, address, bytes);
-  if (const std::optional<Place> place = resolve(request)) store(request, *place, {value, taint});
-}
-
 }  // namespace
 }  // namespace warpfuzz::device
 
@@ -54,27 +40,15 @@ using namespace warpfuzz::device;
 
 Loaded __wf_load(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
                  uint64_t address, uint64_t bytes) {
-  // A whole run over a huge input spends its time here.
-  if (const Object* object = objects().find(base);
-      object != nullptr && object->storage && object->parts.empty() && !object->is_clouded &&
-      (access & (abi::kAtomic | abi::kVolatile)) == 0 && address % abi::alignment_of(access) == 0) {
-    if (const std::byte* data = object->storage->find_in_window(address - object->start, bytes)) {
-      return {read_piece(data, bytes), 0};
-    }
-  }
-  return load_in_full(block, thread, access, base, address, bytes);
+  const Request request = make_request(block, thread, access, base, address, bytes);
+  const std::optional<Place> place = resolve(request);
+  return place ? load(request, *place) : refused(request);
 }
 
 void __wf_store(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,
                 uint64_t address, uint64_t bytes, uint64_t value, Taint taint) {
-  // And one over a huge output here.
-  if (const Object* object = objects().find(base);
-      object != nullptr && object->checked && object->parts.empty() && !abi::is_tainted(taint) &&
-      address % abi::alignment_of(access) == 0 &&
-      object->checked->write_if_plainly_right(address - object->start, bytes, value)) {
-    return;
-  }
-  store_in_full(block, thread, access, base, address, bytes, value, taint);
+  const Request request = make_request(block, thread, access, base, address, bytes);
+  if (const std::optional<Place> place = resolve(request)) store(request, *place, {value, taint});
 }
 
 void __wf_probe(abi::Block* block, uint32_t thread, abi::Access access, uint64_t base,

@@ -13,6 +13,26 @@ CheckedOutput::CheckedOutput(uint64_t bytes, Expectation expectation)
   const uint64_t chunks = element_at(bytes) / kChunkElements + 1;
   bits_ = Buffer::zeros(chunks * kChunkBytes);
   counts_ = Buffer::zeros(chunks * sizeof(uint16_t));
+  check_ = {&window_, expectation_.element_bytes, bits_.data<uint8_t>(), counts_.data<uint16_t>()};
+}
+
+uint64_t CheckedOutput::element_at(uint64_t offset) const {
+  const uint64_t bytes = expectation_.element_bytes;
+  return (bytes & (bytes - 1)) == 0 ? offset >> std::countr_zero(bytes) : offset / bytes;
+}
+
+bool CheckedOutput::has(uint64_t element) const {
+  const uint16_t count = counts_.data<uint16_t>()[element / kChunkElements];
+  if (count == 0 || count == kChunkElements) return count != 0;
+  return (bits_.data<uint8_t>()[element / 8] >> element % 8 & 1) != 0;
+}
+
+void CheckedOutput::add(uint64_t element) {
+  bits_.data<uint8_t>()[element / 8] |= 1U << element % 8;
+  const uint64_t chunk = element / kChunkElements;
+  if (++counts_.data<uint16_t>()[chunk] == kChunkElements) {
+    bits_.clear(chunk * kChunkBytes, kChunkBytes);
+  }
 }
 
 const std::byte* CheckedOutput::expected(uint64_t offset, uint64_t bytes) {

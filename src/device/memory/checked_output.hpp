@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -20,8 +19,8 @@ class CheckedOutput {
 
   // Takes a write of at most a page. Returns what is wrong with it, if anything.
   std::optional<std::string> write(uint64_t offset, uint64_t bytes, const std::byte* data);
-  // The same for the usual case alone: one whole element, new, and as the window has it.
-  bool write_if_plainly_right(uint64_t offset, uint64_t bytes, uint64_t value);
+  // With this, compiled code takes the usual case by itself.
+  const abi::WriteCheck& check() const { return check_; }
   // What the rule gives for at most a page.
   const std::byte* expected(uint64_t offset, uint64_t bytes);
   const std::shared_ptr<const FillRule>& rule() const { return rule_; }
@@ -33,8 +32,8 @@ class CheckedOutput {
   bool is_partial = false;
 
  private:
-  static constexpr uint64_t kChunkBytes = 4096;
-  static constexpr uint64_t kChunkElements = 8 * kChunkBytes;
+  static constexpr uint64_t kChunkElements = abi::WriteCheck::kChunkElements;
+  static constexpr uint64_t kChunkBytes = kChunkElements / 8;
 
   uint64_t element_at(uint64_t offset) const;
   bool has(uint64_t element) const;
@@ -46,37 +45,9 @@ class CheckedOutput {
   std::shared_ptr<const FillRule> rule_;
   Window window_;
   std::array<std::byte, kFillPageBytes> across_pages_;
-  // The bits of a chunk are freed once they are all set, so an orderly writer needs few.
   Buffer bits_;
   Buffer counts_;
+  abi::WriteCheck check_{};
 };
-
-inline uint64_t CheckedOutput::element_at(uint64_t offset) const {
-  const uint64_t bytes = expectation_.element_bytes;
-  return (bytes & (bytes - 1)) == 0 ? offset >> std::countr_zero(bytes) : offset / bytes;
-}
-
-inline bool CheckedOutput::has(uint64_t element) const {
-  const uint16_t count = counts_.data<uint16_t>()[element / kChunkElements];
-  if (count == 0 || count == kChunkElements) return count != 0;
-  return (bits_.data<uint8_t>()[element / 8] >> element % 8 & 1) != 0;
-}
-
-inline void CheckedOutput::add(uint64_t element) {
-  bits_.data<uint8_t>()[element / 8] |= 1U << element % 8;
-  const uint64_t chunk = element / kChunkElements;
-  if (++counts_.data<uint16_t>()[chunk] == kChunkElements) {
-    bits_.clear(chunk * kChunkBytes, kChunkBytes);
-  }
-}
-
-inline bool CheckedOutput::write_if_plainly_right(uint64_t offset, uint64_t bytes, uint64_t value) {
-  const std::byte* right = window_.find(offset, bytes);
-  if (right == nullptr || bytes != expectation_.element_bytes) return false;
-  const uint64_t element = element_at(offset);
-  if (element * bytes != offset || read_piece(right, bytes) != value || has(element)) return false;
-  add(element);
-  return true;
-}
 
 }  // namespace warpfuzz::device

@@ -58,7 +58,10 @@ struct Object {
     is_clouded = clouded;
     update_diversion();
   }
-  void update_diversion() { storage->divert(is_clouded || checked || !parts.empty()); }
+  void update_diversion() {
+    const bool watched = is_clouded || !parts.empty();
+    storage->divert(watched || checked, checked && !watched ? &checked->check() : nullptr);
+  }
   bool contains(uint64_t address, uint64_t count) const {
     return address - start <= bytes && count <= bytes - (address - start);
   }

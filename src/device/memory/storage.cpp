@@ -54,17 +54,20 @@ abi::Taint& Storage::taint_at(uint64_t offset) {
 }
 
 void Storage::publish_to(abi::ObjectEntry* entry) {
-  if (entry_ != nullptr) std::ranges::fill(entry_->cell_count, 0);
+  if (entry_ != nullptr) *entry_ = {entry_->start};
   entry_ = entry;
   if (entry == nullptr) return;
-  std::ranges::fill(entry->cell_count, 0);
+  *entry = {entry->start};
+  entry->window = diverted_ ? nullptr : window_.get();
+  entry->write_check = write_check_;
   // Even to look at the cells of a page that is only read through would take memory.
   if (!diverted_ && !window_) entry->cell_count[granule_log_] = size_ >> granule_log_;
   entry->data = data_;
   entry->cells = cell_at(0);
 }
 
-void Storage::divert(bool diverted) {
+void Storage::divert(bool diverted, const abi::WriteCheck* check) {
+  write_check_ = check;
   diverted_ = diverted;
   publish_to(entry_);
 }

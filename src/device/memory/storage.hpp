@@ -57,17 +57,14 @@ class Storage {
 
   // Keeps `entry` up to date for compiled code, until it is called with null.
   void publish_to(abi::ObjectEntry* entry);
-  // While it is set, the entry sends every access to the slow path.
-  void divert(bool diverted);
+  // While it is set, the entry sends every access to the slow path, but the writes that `check`
+  // takes.
+  void divert(bool diverted, const abi::WriteCheck* check);
 
   // Reads from a page that is not worth materialising: one that is unknown, or any when memory is
   // short. Such a read leaves no history. Returns false for other pages.
   bool read_through(uint64_t offset, uint64_t bytes, abi::Loaded& loaded) {
     return lazy_ && read_absent(offset, bytes, loaded);
-  }
-  // What the last such reads have computed. Null if the range is not there.
-  const std::byte* find_in_window(uint64_t offset, uint64_t bytes) const {
-    return window_ ? window_->find(offset, bytes) : nullptr;
   }
 
   // Gives the range cells of its own, materialised and none reaching outside it.
@@ -117,6 +114,7 @@ class Storage {
   Buffer cells_;
   Buffer taints_;
   abi::ObjectEntry* entry_ = nullptr;
+  const abi::WriteCheck* write_check_ = nullptr;
   std::set<uint64_t> present_pages_;
   RangeMap<Content> absent_content_;
   RangeMap<bool> guards_;

@@ -35,6 +35,10 @@ bool Storage::read_absent(uint64_t offset, uint64_t bytes, abi::Loaded& loaded) 
   const uint64_t page = offset / kPage;
   const uint64_t limit = std::min(size_, (page + 1) * kPage);
   if (external_ || offset + bytes > limit || !guards_.untouched()) return false;
+  if (const std::byte* held = window_ ? window_->find(offset, bytes) : nullptr) {
+    loaded = {read_piece(held, bytes), 0};
+    return true;
+  }
   if (window_ ? present_pages_.contains(page) : cell_at(offset)->write != abi::kAbsent)
     return false;
   bool served = false;

@@ -2,67 +2,50 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
+#include "abi/memory.hpp"
 #include "device/memory.hpp"
 #include "device/memory/buffer.hpp"
 
 namespace warpfuzz::device {
 
-template <class T>
-uint64_t read_as(const std::byte* data) {
-  T value;
-  std::memcpy(&value, data, sizeof value);
+// Up to eight bytes.
+inline uint64_t read_piece(const std::byte* data, uint64_t bytes) {
+  uint64_t value = 0;
+  std::memcpy(&value, data, bytes);
   return value;
 }
 
-// 1, 2, 4 or 8 bytes. A copy of variable length would cost a call, and a stall to read it back.
-inline uint64_t read_piece(const std::byte* data, uint64_t bytes) {
-  if (bytes == 4) return read_as<uint32_t>(data);
-  if (bytes == 8) return read_as<uint64_t>(data);
-  return bytes == 2 ? read_as<uint16_t>(data) : read_as<uint8_t>(data);
-}
-
-class Window {
+class Window : public abi::Window {
  public:
-  // Null unless it holds the whole range.
-  const std::byte* find(uint64_t offset, uint64_t bytes) const {
-    const Page& page = pages_[offset / kPage % kPages];
-    const bool holds = offset >= page.begin && offset < page.end && bytes <= page.end - offset;
-    return holds ? place_of(offset) : nullptr;
-  }
+  Window() : abi::Window{} { bytes = memory_.data(); }
 
-  // Takes in a range within one page, through produce(offset, bytes, to). At the second visit to a
+  // Takes in a range within one page, through produce(offset, count, to). At the second visit to a
   // page it takes all of that which lies in `bounds`; scattered reads would waste the rest.
   template <class Produce>
-  const std::byte* add(uint64_t offset, uint64_t bytes, ByteRange bounds, Produce produce) {
-    Page& page = pages_[offset / kPage % kPages];
-    const uint64_t start = offset / kPage * kPage;
-    if (page.end != 0 && page.begin / kPage * kPage == start) {
-      page = {std::max(start, bounds.begin), std::min(start + kPage, bounds.end)};
+  const std::byte* add(uint64_t offset, uint64_t count, ByteRange bounds, Produce produce) {
+    Held& page = page_of(offset);
+    const uint64_t start = offset / kPageBytes * kPageBytes;
+    if (page.end != 0 && page.begin / kPageBytes * kPageBytes == start) {
+      page = {std::max(start, bounds.begin), std::min(start + kPageBytes, bounds.end)};
     } else {
-      page = {offset, offset + bytes};
+      page = {offset, offset + count};
     }
     produce(page.begin, page.end - page.begin, place_of(page.begin));
     return place_of(offset);
   }
 
-  void clear() { pages_ = {}; }
-  void clear_page_of(uint64_t offset) { pages_[offset / kPage % kPages] = {}; }
+  void clear() { std::ranges::fill(pages, Held{}); }
+  void clear_page_of(uint64_t offset) { page_of(offset) = {}; }
 
  private:
-  using Page = ByteRange;
-  static constexpr uint64_t kPage = kFillPageBytes;
-  // Enough for the tile of a block whose threads each stride through it.
-  static constexpr uint64_t kPages = 64;
+  static_assert(kPageBytes == kFillPageBytes);
+  Held& page_of(uint64_t offset) { return pages[offset / kPageBytes % kPages]; }
 
-  std::byte* place_of(uint64_t offset) const { return bytes_.data() + offset % (kPages * kPage); }
-
-  std::array<Page, kPages> pages_{};
-  Buffer bytes_ = Buffer::recycled(kPages * kPage);
+  Buffer memory_ = Buffer::recycled(kPages * kPageBytes);
 };
 
 }  // namespace warpfuzz::device

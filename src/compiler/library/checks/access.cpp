@@ -3,22 +3,11 @@
 #include <cstdint>
 
 #include "abi/block.hpp"
-#include "compiler/library/checks/slow_path.hpp"
+#include "compiler/library/checks/slow_accesses.hpp"
 
 namespace {
 
 using namespace warpfuzz::abi;
-
-WARPFUZZ_SLOW_PATH Loaded load_slowly(Block* block, uint32_t thread, Access access, uint64_t base,
-                                      uint64_t address, uint64_t bytes) {
-  return __wf_load(block, thread, access, base, address, bytes);
-}
-
-template <class T>
-WARPFUZZ_SLOW_PATH void store_slowly(Block* block, uint32_t thread, Access access, uint64_t base,
-                                     uint64_t address, uint64_t value, Taint taint) {
-  __wf_store(block, thread, access, base, address, sizeof(T), value, taint);
-}
 
 WARPFUZZ_SLOW_PATH void add_reader(Block* block, Cell* cell, Stamp read, bool shared) {
   __wf_add_reader(block, cell, read, shared);
@@ -86,7 +75,7 @@ template <class T, bool kShared>
     fast = fast && (kShared ? precedes_in_block(block, cells[i].write, own)
                             : precedes(block, cells[i].write, own, kHostWritten));
   }
-  if (!likely(fast)) return load_slowly(block, thread, access, base, address, sizeof(T));
+  if (!likely(fast)) return load_slowly<T>(block, thread, access, base, address);
 
   T value;
   __builtin_memcpy(&value, entry.data + offset, sizeof(T));
@@ -142,7 +131,7 @@ template <class T>
                                                 uint64_t base, uint64_t address, uint64_t size,
                                                 uint64_t position) {
   if (!likely(find_local<T>(base, address, size, access, position))) {
-    return load_slowly(block, thread, access, base, address, sizeof(T));
+    return load_slowly<T>(block, thread, access, base, address);
   }
   T value;
   __builtin_memcpy(&value, block->locals + position, sizeof(T));

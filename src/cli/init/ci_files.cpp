@@ -93,11 +93,16 @@ jobs:
           mode: code-change
 )yaml"},
     {".clusterfuzzlite/project.yaml", "language: c++\nbase_os_version: ubuntu-24-04\n"},
-    {".clusterfuzzlite/Dockerfile", R"docker(FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
+    {".clusterfuzzlite/Dockerfile", R"docker(FROM debian:12 AS llvm
+RUN apt-get update && apt-get install -y --no-install-recommends \
+      clang-22 lld-22 llvm-22-dev libclang-rt-22-dev libc++-22-dev libc++abi-22-dev
+
+FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
+COPY --from=llvm / /opt/debian
 # CONFIRM: give this the address of your copy of warpfuzz.
 ARG WARPFUZZ_REPOSITORY
 RUN git clone --depth 1 "${WARPFUZZ_REPOSITORY:?name it in the Dockerfile}" /opt/warpfuzz
-RUN /opt/warpfuzz/fuzz/oss-fuzz/install-packages.sh
+RUN /opt/warpfuzz/fuzz/oss-fuzz/install-packages.sh /opt/debian
 # warpfuzz needs LLVM 22's compiler, and none of the flags that are meant for the target.
 RUN env -u CC -u CXX -u CFLAGS -u CXXFLAGS cmake -S /opt/warpfuzz -B /opt/warpfuzz/build -G Ninja \
       -DWARPFUZZ_BUILD_TESTS=OFF -DWARPFUZZ_WERROR=OFF && cmake --build /opt/warpfuzz/build

@@ -9,7 +9,7 @@ export DEBIAN_FRONTEND=noninteractive
 apt-get update
 # The first line is what Debian's LLVM loads.
 apt-get install -y --no-install-recommends \
-  libedit2 libffi8 libxml2 libz3-4 libzstd-dev zlib1g-dev \
+  libcurl4 libedit2 libffi8 libxml2 libz3-4 libzstd-dev zlib1g-dev \
   g++ ninja-build pkgconf zip \
   libamdhip64-dev librapidcheck-dev libtomlplusplus-dev nlohmann-json3-dev libfftw3-dev
 

@@ -53,7 +53,7 @@ namespace {
 // The copies stand for those to and from a GPU.
 template <class Work>
 std::vector<float> with_copies(const std::vector<float>& input, Work work) {
-  std::vector<float> in = input;
+  const std::vector<float> in(input.begin(), input.end());
   std::vector<float> out(input.size());
   work(in.data(), out.data());
   return {out.begin(), out.end()};

@@ -1,7 +1,6 @@
 #include "device/checks/host_wraps.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <map>
 
@@ -70,8 +69,7 @@ void report_size(const Wrap& wrap, std::string headline, std::vector<Note> more 
 }
 
 const Wrap* wrap_of(const Launch& launch, const abi::SizeParameter& parameter) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, launch.arguments.storage->data() + parameter.offset, parameter.bytes);
+  const uint64_t bits = launch.argument_at(parameter.offset, parameter.bytes);
   return find_wrap([&](const Wrap& wrap) {
     if (parameter.bytes == 8) return wrap.is(bits);
     return wrap.is_narrow && static_cast<uint32_t>(wrap.value) == bits &&
@@ -125,8 +123,7 @@ std::vector<Note> describe_wrapped_arguments(const Launch& launch) {
     notes.push_back(note_for(*wrap, "On the host, an argument"));
   }
   for (uint64_t at = 0; at + sizeof at <= launch.kernel.argument_bytes; at += sizeof at) {
-    for (Note& note :
-         describe_wrapped_pointer(read_piece(launch.arguments.storage->data() + at, sizeof at))) {
+    for (Note& note : describe_wrapped_pointer(launch.argument_at(at))) {
       notes.push_back(std::move(note));
     }
   }

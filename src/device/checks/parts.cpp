@@ -1,7 +1,6 @@
 #include "device/checks/parts.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "device/execution/source.hpp"
 
@@ -20,8 +19,7 @@ bool is_passed(const Launch& launch, const Object& object, uint64_t address) {
   bool passed = false;
   bool carved_by_host = address != object.start;
   for (uint64_t at = 0; at + sizeof(uint64_t) <= launch.kernel.argument_bytes; at += sizeof at) {
-    uint64_t value = 0;
-    std::memcpy(&value, launch.arguments.storage->data() + at, sizeof value);
+    const uint64_t value = launch.argument_at(at);
     passed |= value == address;
     carved_by_host |= value != object.start && object.contains(value, 1);
   }

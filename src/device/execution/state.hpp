@@ -77,6 +77,11 @@ struct Launch {
   bool has_skipped_trips = false;
   std::set<uint64_t> left_out;    // Blocks that began and did not end.
   std::vector<uint64_t> clouded;  // The starts of objects.
+
+  // The bits at a place in the argument buffer: a pointer's, unless `bytes` is given.
+  uint64_t argument_at(uint64_t offset, uint64_t bytes = sizeof(uint64_t)) const {
+    return read_piece(arguments.storage->data() + offset, bytes);
+  }
 };
 
 // A call that was not inlined.

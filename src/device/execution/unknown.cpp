@@ -1,7 +1,6 @@
 #include "device/execution/unknown.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace warpfuzz::device {
 namespace {
@@ -15,7 +14,7 @@ std::set<Object*> objects_written_by(const Launch& launch) {
     if (pointer.is_variable != 0) {
       address = kernel.module->variable_addresses[pointer.position];
     } else if (pointer.position + sizeof address <= kernel.argument_bytes) {
-      std::memcpy(&address, launch.arguments.storage->data() + pointer.position, sizeof address);
+      address = launch.argument_at(pointer.position);
     }
     written.insert(objects().find(address));
   }

@@ -1,18 +1,13 @@
 // Lets the tests of device functions build as HIP or CUDA, and run on a real GPU as well.
 #pragma once
 
-#ifdef __HIP__
-#include <hip/hip_runtime.h>
-#define GPU(name) hip##name
-#else
-#define GPU(name) cuda##name
-#endif
-
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <vector>
+
+#include "../gpu.hpp"
 
 // A check in a kernel. Its failure is a device-assert finding that names the line.
 #define DEVICE_CHECK(...) ((__VA_ARGS__) ? void() : __builtin_trap())

@@ -6,17 +6,11 @@
 // The report must name each line that ends in a comment such as `// at: NAME`.
 #pragma once
 
-#ifdef __HIP__
-#include <hip/hip_runtime.h>
-#define GPU(name) hip##name
-#else
-#include <cuda_runtime.h>
-#define GPU(name) cuda##name
-#endif
-
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "../gpu.hpp"
 
 struct Program {
   const char* name;

@@ -1,14 +1,7 @@
 // A kernel that follows a script, so that any script runs through the compiled checks.
-#ifdef __HIP__
-#include <hip/hip_runtime.h>
-#define GPU(name) hip##name
-#else
-#include <cuda_runtime.h>
-#define GPU(name) cuda##name
-#endif
-
 #include <algorithm>
 
+#include "../gpu.hpp"
 #include "script.hpp"
 
 namespace {

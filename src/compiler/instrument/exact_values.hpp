@@ -2,9 +2,7 @@
 // wraps.
 #pragma once
 
-#include <llvm/IR/ConstantRange.h>
-
-#include "compiler/emitter.hpp"
+#include "compiler/instrument/wrap_analysis.hpp"
 
 namespace warpfuzz::compiler {
 
@@ -18,24 +16,18 @@ struct Exact {
   llvm::Value* doubt = nullptr;
 };
 
-class ExactValues {
+class ExactValues : public WrapAnalysis {
  public:
-  explicit ExactValues(llvm::ArrayRef<llvm::Value*> addresses);
+  using WrapAnalysis::WrapAnalysis;
 
-  bool may_wrap(const llvm::Value* value) const { return suspects_.contains(value); }
   // Emits what is missing. For a value that cannot wrap, the result is trivial.
   Exact of(llvm::Value* value);
   // The same for 32 bits that cannot wrap, too.
   llvm::Value* widened(Emitter& emit, llvm::Value* value);
   // Once nothing more will be asked for.
   void close_cycles();
-  // The operands whose wraps `instruction` passes on. A mask, a modulo or a right shift has none.
-  llvm::SmallVector<llvm::Value*, 2> inputs_of(llvm::Instruction& instruction);
-  // Whether the instruction is one that may wrap by itself.
-  bool is_source(llvm::Instruction& instruction);
 
  private:
-  llvm::ConstantRange range_of(llvm::Value* value, unsigned depth = 0);
   Exact of_phi(llvm::PHINode& phi);
   Exact of_narrow(Emitter& emit, llvm::Instruction& instruction);
   Exact of_wide(Emitter& emit, llvm::Instruction& instruction);
@@ -44,9 +36,7 @@ class ExactValues {
   Exact as_choice(Emitter& emit, llvm::Value* value);
   llvm::Value* doubt_if_unsigned(Emitter& emit, llvm::Value* value);
 
-  llvm::DenseSet<const llvm::Value*> suspects_;
   llvm::DenseMap<llvm::Value*, Exact> known_;
-  llvm::DenseMap<llvm::Value*, llvm::ConstantRange> ranges_;
   llvm::SmallVector<llvm::PHINode*> open_phis_;
 };
 

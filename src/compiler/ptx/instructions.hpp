@@ -23,6 +23,16 @@ struct Row {
 // Returns null for an unknown instruction.
 const Row* find_row(std::string_view opcode);
 
+// In computations.cpp.
+void compute(Emitter& out, Decoded& in);
+void chain(Emitter& out, Decoded& in);
+void move(Emitter& out, Decoded& in);
+void select(Emitter& out, Decoded& in);
+void set_predicate(Emitter& out, Decoded& in);
+void set(Emitter& out, Decoded& in);
+void convert(Emitter& out, Decoded& in);
+void video(Emitter& out, Decoded& in);
+
 // In memory.cpp.
 void load(Emitter& out, Decoded& in);
 void store(Emitter& out, Decoded& in);

@@ -32,6 +32,10 @@ expect 0 '^3 4$' ./program
 expect 2 'unsupported: a call to cublasCreate_v2, from cuBLAS' ./program blas
 grep -q 'dialect.cu:17' <<<"$output" || fail "the call's line is not named: $output"
 
+# nvcc reads these headers of the C library for every source.
+echo 'bool is_late(float x) { return isnan(x) || isinf(x) || clock() > time(0); }' >implied.cu
+succeed "$CC" -c implied.cu
+
 # Each lane reads its neighbour's element before any lane writes. Separate linking keeps the flag.
 cat >rotate.cu <<'END'
 #include <cstdio>

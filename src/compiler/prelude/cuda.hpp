@@ -3,6 +3,8 @@
 #pragma clang system_header
 
 #include <__clang_cuda_runtime_wrapper.h>
+#include <math.h>
+#include <time.h>
 
 // Clang's CUDA has no managed variables: it gives the host and the device a copy each. The runtime
 // knows them by their section, and points the device at the host's copy.

@@ -5,6 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/blocks.sh"
 anchors_of() { sed -n 's/^#\+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'; }
 
 count=0
+# shellcheck disable=SC2016 # The backticks are Markdown's.
 for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
   while IFS='#' read -r path anchor; do
     target=${page%/*}/${path:-${page##*/}}

@@ -36,6 +36,43 @@ grep -q 'dialect.cu:17' <<<"$output" || fail "the call's line is not named: $out
 echo 'bool is_late(float x) { return isnan(x) || isinf(x) || clock() > time(0); }' >implied.cu
 succeed "$CC" -c implied.cu
 
+# nvcc needs no `template` before a dependent name, in a header or in a macro.
+mkdir traits
+cat >traits/traits.cuh <<'END'
+namespace library {
+template <class T> struct Traits {
+  template <int N> __device__ static int add(int a, int b) { return a + b + N; }
+  template <int N> __device__ int times(int a) const { return N * a; }
+  template <class U> struct Same { using Type = U; };
+};
+}
+#define TWICE(x) traits->times<N>(x)
+template <class T, int N> __device__ int compute(const library::Traits<T>* traits, int* out) {
+  typename library::Traits<T>::Same<int>::Type sum = library::Traits<T>::add<N>(1, 2);
+  library::Traits<T>::add<N>(
+      sum, sum);
+  return TWICE(sum) + out[1];
+}
+END
+cat >keyword.cu <<'END'
+#include <cstdio>
+#include "traits/../traits/traits.cuh"
+__global__ void kernel(int* out) { library::Traits<float> traits; *out = compute<float, 2>(&traits, out); }
+int main(int argc, char**) {
+  int* out = nullptr;
+  cudaMallocManaged(&out, (3 - argc) * sizeof(int));
+  kernel<<<1, 1>>>(out);
+  printf("%d\n", *out);
+}
+END
+cp traits/traits.cuh original.cuh
+succeed "$CC" -MD -c keyword.cu
+succeed cmp traits/traits.cuh original.cuh
+expect 0 'traits/traits.cuh' cat keyword.d
+succeed "$CC" keyword.o -o keyword
+expect 0 '^10$' ./keyword
+expect 1 'buffer-overflow .*traits/traits.cuh:13' ./keyword short
+
 # Each lane reads its neighbour's element before any lane writes. Separate linking keeps the flag.
 cat >rotate.cu <<'END'
 #include <cstdio>

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "compiler/driver/template_keywords.hpp"
 #include "compiler/driver/toolchain.hpp"
 
 namespace warpfuzz::driver {
@@ -105,7 +106,9 @@ Path precompiled_prelude(Command command, Source source, Compilation::Side side)
 }  // namespace
 
 Compilation::Compilation(const Command& command, const Source& source, Side side, const Words& job)
-    : words_(side(command, source)), headers_(precompiled_prelude(command, source, side)) {
+    : words_(side(command, source)),
+      is_cuda_(source.language == "cuda"),
+      headers_(precompiled_prelude(command, source, side)) {
   append(words_, job);
   Words words = words_;
   if (!headers_.empty()) {
@@ -115,7 +118,7 @@ Compilation::Compilation(const Command& command, const Source& source, Side side
   process_.emplace(words);
 }
 
-Outcome Compilation::wait() {
+Outcome Compilation::wait_for_first_try() {
   Outcome outcome = process_->wait();
   // Clang names the file when it is damaged, or older than a header or than clang itself.
   if (outcome.ok || headers_.empty() || outcome.messages.find(headers_) == std::string::npos) {
@@ -124,6 +127,18 @@ Outcome Compilation::wait() {
   std::error_code ignored;
   fs::remove(headers_, ignored);
   return Process(words_).wait();
+}
+
+Outcome Compilation::wait() {
+  Outcome outcome = wait_for_first_try();
+  if (outcome.ok || !is_cuda_) return outcome;
+  // One missing keyword can hide the next.
+  for (TemplateKeywords keywords; !outcome.ok && keywords.add(outcome.messages);) {
+    Words words = words_;
+    append(words, keywords.flags());
+    outcome = Process(words).wait();
+  }
+  return outcome;
 }
 
 }  // namespace warpfuzz::driver

@@ -19,7 +19,10 @@ class Compilation {
   Outcome wait();
 
  private:
+  Outcome wait_for_first_try();
+
   Words words_;
+  bool is_cuda_;
   Path headers_;  // Empty if this compilation does without.
   std::optional<Process> process_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <sstream>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -11,7 +12,7 @@
 
 namespace warpfuzz {
 
-// Builds text from strings, numbers, enumerations and vectors of them, without <sstream>.
+// Builds text from strings, numbers, enumerations, what a stream can print, and vectors of them.
 class Message {
  public:
   template <class T>
@@ -26,6 +27,10 @@ class Message {
       text_ += std::to_string(static_cast<long long>(value));
     } else if constexpr (std::is_integral_v<T>) {
       text_ += std::to_string(value);
+    } else if constexpr (!std::is_constructible_v<float, const T&>) {
+      std::ostringstream stream;
+      stream << value;
+      text_ += stream.str();
     } else {
       using Wide = std::conditional_t<(sizeof(T) > 4), double, float>;
       char digits[32];

@@ -116,6 +116,8 @@ class RepeatFilter {
 struct FindingHooks {
   // Called first. Sets the tag and adds notes about the running case.
   std::function<void(Finding&)> annotate;
+  // Called with each finding that a suppression matches.
+  std::function<void(const Finding&)> pass_over;
   // Called with each finding that counts and its report, in place of printing it.
   std::function<void(const Finding&, const std::string& text)> publish;
   // Called in place of printing, before the process ends with kExitUsage. It need not return.

@@ -31,6 +31,12 @@ expect 1 'FAILED with 2 findings' check two_faults --seed 1
 same "$(cat findings/two_faults-* | grep '^x = ' | sort | xargs)" 'x = -30 x = 70'
 says '^Tag: low'
 
+# A fault that two properties meet is reported once, with the case that is in its file.
+expect 1 'it is the finding of shared/also_too_wide-' check also_too_wide --property also_too_wide_again \
+  --seed 1 --findings shared
+same "$(grep -c '^SUMMARY' <<<"$output")" 1
+says 'also_too_wide_again on gfx90a: FAILED with 1 finding'
+
 expect 1 'depends on earlier cases' check remembers --seed 1
 expect 1 'type = "float"' check narrows --seed 1
 holds findings/narrows-* '^x = 16777216$'

@@ -33,6 +33,17 @@ expect 1 'property-failure' fuzz wraps --cases 20000 --max-findings 1
 product=$(sed -n 's/^\(batch\|frames\|classes\) = //p' findings/wraps-* | paste -sd '*')
 ((product >= 1 << 31 && product < (1 << 31) + (1 << 21))) || fail "shrunk to $product"
 
+expect 1 'property-failure' fuzz has_wide_rows --cases 50000 --max-findings 1
+
+# A suppressed crash is no pass, and does not stall the search.
+expect 1 'host-crash' fuzz mostly_crashes --cases 100 --max-findings 1 --findings crashes
+succeed warpfuzz suppress "$HOST" --findings crashes -o known.txt
+expect 0 'passed, with a suppressed finding' warpfuzz replay "$HOST" --case crashes --suppressions known.txt
+expect 1 'stride = 1234567' fuzz mostly_crashes --cases 2000 --max-findings 1 --findings crashes \
+  --suppressions known.txt
+says 'host-crash-.* has only suppressed findings'
+says ' [1-9][0-9]* discarded.*; [1-9][0-9]* met a suppressed finding'
+
 # The status line is redrawn on a terminal.
 expect 0 $'\r.*passes: 0 s, [0-9]+ cases' script -qec "warpfuzz fuzz $HOST --property passes --time 0.6s" \
   /dev/null

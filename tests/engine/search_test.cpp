@@ -54,6 +54,37 @@ TEST(Steering, LandsOnBothSidesOfEachLimit) {
   EXPECT_FALSE(steer_to_overflow(tiny, random));
 }
 
+TEST(Steering, AllowsForAFactorThatIsNoExtent) {
+  Random random(1);
+  int near_limit = 0;
+  for (int i = 0; i < 100; ++i) {
+    Choices choices = run_draws({}, shape)->choices;
+    ASSERT_TRUE(steer_to_overflow(choices, random, 7));
+    const int64_t elements = 128 * product_of(run_draws({choices}, shape)->value);
+    near_limit += elements >= int64_t{1} << 32 && elements < int64_t{1} << 34 ? 1 : 0;
+  }
+  EXPECT_GT(near_limit, 15);
+}
+
+TEST(Steering, TakesEachExtentPastABlockWhileTheOthersAreSmall) {
+  Random random(1);
+  std::set<size_t> stretched;
+  for (int i = 0; i < 200; ++i) {
+    Choices choices = run_draws({{}, i}, shape)->choices;
+    ASSERT_TRUE(stretch_one_extent(choices, random));
+    const std::vector<int64_t> sizes = run_draws({choices}, shape)->value;
+    const auto longest = std::ranges::find(sizes, 1025);
+    if (longest != sizes.end() && product_of(sizes) <= 4 * 1025)
+      stretched.insert(longest - sizes.begin());
+  }
+  EXPECT_EQ(stretched.size(), 3);
+}
+
+TEST(Message, PrintsWhatAStreamCan) {
+  EXPECT_EQ((Message() << Layout{{2, 3}, {3, 1}, 4} << "; " << Half(0.5)).text(),
+            "lengths (2, 3), strides (3, 1), offset 4; 0.5");
+}
+
 TEST(Mutator, LeavesEveryDrawInItsDomain) {
   const auto ragged = [](Draws& d) {
     const int frames = d.draw("frames", wf::extent(1, 50));

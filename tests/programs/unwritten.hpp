@@ -55,4 +55,21 @@ PROGRAM(packed_with_a_flag, "clean", "") {
   return read(out) == 32;
 }
 
+// An exclusive scan takes each lane's own term back out. Only the first of each pair has one.
+__global__ void scan_pairs(const int* terms, int* out, bool cancels) {
+  const int term = terms[threadIdx.x];
+  const int first = shuffle_xor(term, 1);
+  if (threadIdx.x == 0) return;
+  const int difference = cancels ? first + term - term : terms[2] - term;
+  if (difference == 0) *out = 1;  // at: difference_of_unwritten
+}
+
+PROGRAM(difference_of_unwritten, "uninitialized-read", "") {
+  int* terms = allocate<int>(3);
+  int* out = zeros<int>(1);
+  (void)GPU(Memset)(terms, 0, sizeof(int));
+  scan_pairs<<<1, 2>>>(terms, out, fixed);
+  return read(out) == 1;
+}
+
 }  // namespace unwritten

@@ -66,7 +66,7 @@ TEST(Report, IdentityIsKindPlaceAndTag) {
 TEST(Report, AUsersFileIsNotTakenForAVendors) {
   for (const char* file :
        {"/p/include/cuda_utils.h", "/p/cuda/include/cuda_helpers.h", "/p/include/hip/kernels.hpp",
-        "/p/include/cuda/scan.cuh", "/usr/include/rocprim/block/block_scan.hpp"}) {
+        "/p/include/cuda/scan.cuh", "/p/rocprim/include/rocprim/block/block_scan.hpp"}) {
     EXPECT_EQ(place_of({.stack = {{1, "f", file, 1}, {2, "g", "/k.cu", 1}}}).file, file);
   }
   for (const char* file :
@@ -74,6 +74,24 @@ TEST(Report, AUsersFileIsNotTakenForAVendors) {
         "/usr/bin/../include/c++/12/array", "/c/include/cccl/cuda/std/__atomic/f.h"}) {
     EXPECT_EQ(place_of({.stack = {{1, "f", file, 1}, {2, "g", "/k.cu", 1}}}).file, "/k.cu");
   }
+}
+
+TEST(Report, AnInstalledPrimitiveIsThePlaceOnlyInItsOwnKernel) {
+  const Frame atomic{1, "atomicAdd", "/usr/local/cuda/include/sm_60_atomic_functions.hpp", 1};
+  for (const char* file : {"/usr/include/rocprim/block/block_load.hpp",
+                           "/usr/local/cuda-13.0/include/cccl/cub/block/block_load.cuh"}) {
+    EXPECT_EQ(place_of({.stack = {atomic, {2, "load", file, 1}, {3, "g", "/k.cu", 1}}}).file,
+              "/k.cu");
+    EXPECT_EQ(place_of({.stack = {atomic, {2, "load", file, 1}, {3, "sort", file, 9}}}).function,
+              "load");
+  }
+}
+
+TEST(Report, LeavesOutTheTypesOfALongSignature) {
+  const std::string function = "void cub::Agent<" + std::string(300, 'T') + ">::Load(int)";
+  const std::string report = format_report({.stack = {{1, function, "/k.cu", 1}}});
+  EXPECT_THAT(report, testing::HasSubstr(" in cub::Agent::Load /k.cu:1\n"));
+  EXPECT_THAT(report, testing::EndsWith("/k.cu:1 in cub::Agent::Load\n"));
 }
 
 TEST(ReportDeathTest, EachEndingHasItsStatus) {

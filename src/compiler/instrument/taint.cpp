@@ -51,6 +51,20 @@ Value* Taints::is_clean_zero(Emitter& emit, Value* value) const {
       emit.CreateNot(is_tainted(emit, rough(value))));
 }
 
+// An exclusive scan of integers takes a thread's own term back out of the inclusive sum. That is
+// exact whatever the term, so threads that have none may leave it unwritten.
+Value* Taints::cancels(Emitter& emit, Instruction& difference) const {
+  constexpr abi::Taint kOrigin = ~abi::Taint{0} << abi::kTaintSiteShift;
+  Value* sum = of(difference.getOperand(0));
+  Value* term = rough(difference.getOperand(1));
+  Value* is_computed =
+      emit.CreateICmpEQ(emit.CreateAnd(sum, abi::kComputed | abi::kUnknown | abi::kTraced),
+                        emit.getInt64(abi::kComputed));
+  Value* is_alike =
+      emit.CreateIsNull(emit.CreateAnd(emit.CreateXor(sum, term), kOrigin | abi::kUnknown));
+  return emit.CreateAnd({is_computed, is_alike, is_tainted(emit, sum), is_tainted(emit, term)});
+}
+
 void Taints::compute(Instruction& instruction, Adjust adjust) {
   Emitter emit(instruction.getNextNode());
   Value* taint = emit.getInt64(0);
@@ -64,6 +78,10 @@ void Taints::compute(Instruction& instruction, Adjust adjust) {
     Value* either = emit.CreateOr(is_clean_zero(emit, instruction.getOperand(0)),
                                   is_clean_zero(emit, instruction.getOperand(1)));
     taint = emit.CreateSelect(either, emit.getInt64(0), taint);
+  }
+  if (opcode == Instruction::Sub && !is_clean(instruction.getOperand(0)) &&
+      !is_clean(instruction.getOperand(1))) {
+    taint = emit.CreateSelect(cancels(emit, instruction), emit.getInt64(0), taint);
   }
   if (adjust) taint = adjust(emit, taint);
   rough_[&instruction] = taint;

@@ -40,6 +40,7 @@ class Taints {
   llvm::Value* shift_bytes(Emitter& emit, llvm::BinaryOperator& shift) const;
   llvm::Value* move_elements(Emitter& emit, llvm::Instruction& instruction) const;
   llvm::Value* is_clean_zero(Emitter& emit, llvm::Value* value) const;
+  llvm::Value* cancels(Emitter& emit, llvm::Instruction& difference) const;
   void move_members(llvm::Instruction& instruction);
   void choose(Emitter& emit, llvm::SelectInst& select);
 

@@ -90,7 +90,7 @@ std::vector<Note> origin_of_non_finite(const void* pointer) {
   for (uint32_t index = origin_in(taint); index < origins.size(); index = origins[index].cause) {
     const Origin& origin = origins[index];
     if (std::ranges::count(loaded_modules(), origin.module) == 0) break;
-    notes.push_back({describe(origin), stack_of(*origin.module, origin.site)});
+    notes.push_back({describe(origin), stack_of(*origin.module, origin.site), true});
   }
   return notes;
 }

@@ -27,12 +27,19 @@ std::string location_of(const Frame& frame) {
   return text;
 }
 
+// The template arguments of a library such as CUB run to thousands of characters.
+std::string shown_name(const std::string& function) {
+  constexpr size_t kLongestSignature = 200;
+  const std::string name = function.size() > kLongestSignature ? qualified_name(function) : "";
+  return name.empty() ? function : name;
+}
+
 std::string format_stack(const Stack& stack) {
   std::string text;
   size_t depth = 0;
   for (const Frame& frame : stack) {
     text += "    #" + std::to_string(depth++) + " " + hex(frame.pc);
-    if (!frame.function.empty()) text += " in " + frame.function;
+    if (!frame.function.empty()) text += " in " + shown_name(frame.function);
     text += " " + location_of(frame) + "\n";
   }
   return text;
@@ -113,7 +120,7 @@ std::string format_report(const Finding& finding) {
   text += "\nSUMMARY: " + title;
   const Frame place = place_of(finding);
   if (!place.file.empty()) text += " " + location_of(place);
-  if (!place.function.empty()) text += " in " + place.function;
+  if (!place.function.empty()) text += " in " + shown_name(place.function);
   return text + "\n";
 }
 

@@ -1,6 +1,7 @@
 // The names of the kinds of finding, and the place and identity of one finding.
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "device/finding.hpp"
 #include "device/report/text.hpp"
@@ -28,8 +29,7 @@ constexpr std::array<std::string_view, kFindingKindCount> kKindNames{"device-buf
                                                                      "property-failure",
                                                                      "host-crash"};
 
-// The language's own headers, where a fault is the caller's. Libraries such as rocPRIM and CUB are
-// not among them: they may be the code under test.
+// The language's own headers, where a fault is the caller's.
 constexpr auto kPlatformFiles = std::to_array<std::string_view>({
     "*/include/hip/amd_detail/*",
     "*/include/hip/hip_runtime*.h",
@@ -58,11 +58,28 @@ constexpr auto kPlatformFiles = std::to_array<std::string_view>({
     "*/include/vector_functions.h*",
 });
 
-bool is_users(const Frame& frame) {
+// Installed libraries of primitives. A fault there is the caller's too, unless the whole kernel is
+// theirs: then they are the code under test.
+constexpr auto kPrimitiveFiles = std::to_array<std::string_view>({
+    "*/include/cccl/*",
+    "*/cuda*/include/cub/*",
+    "*/cuda*/include/thrust/*",
+    "/usr/include/rocprim/*",
+    "/usr/include/hipcub/*",
+    "/opt/rocm*/include/*",
+});
+
+bool is_in(const Frame& frame, std::span<const std::string_view> patterns) {
   const std::string file = normalized_path(frame.file);
-  return frame.line != 0 && std::ranges::none_of(kPlatformFiles, [&](std::string_view pattern) {
-           return matches_wildcards(pattern, file);
-         });
+  return std::ranges::any_of(
+      patterns, [&](std::string_view pattern) { return matches_wildcards(pattern, file); });
+}
+
+bool is_above_platform(const Frame& frame) {
+  return frame.line != 0 && !is_in(frame, kPlatformFiles);
+}
+bool is_users(const Frame& frame) {
+  return is_above_platform(frame) && !is_in(frame, kPrimitiveFiles);
 }
 
 bool is_in_system_library(const Frame& frame) {
@@ -82,6 +99,7 @@ std::optional<FindingKind> finding_kind_named(std::string_view name) {
 Frame place_of(const Finding& finding) {
   const Stack& stack = finding.stack;
   auto found = std::ranges::find_if(stack, is_users);
+  if (found == stack.end()) found = std::ranges::find_if(stack, is_above_platform);
   if (found == stack.end()) found = std::ranges::find_if_not(stack, is_in_system_library);
   if (found == stack.end()) found = stack.begin();
   if (found == stack.end()) return {};

@@ -105,7 +105,10 @@ void report(Finding finding) {
   const std::lock_guard lock(state.mutex);
   if (state.exiting) return;
   if (state.hooks.annotate) state.hooks.annotate(finding);
-  if (current_suppressions().match(finding)) return;
+  if (current_suppressions().match(finding)) {
+    if (state.hooks.pass_over) state.hooks.pass_over(finding);
+    return;
+  }
   const bool is_new = state.identities.insert(identity_of(finding)).second;
   if (!is_new && options().keep_going) return;
   reported_count = state.identities.size();

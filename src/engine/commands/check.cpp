@@ -20,7 +20,8 @@ class RandomSearch {
     Random random(seed + 1);
     Choices huge = last_;
     if (size >= kFullSize / 4 && random.one_in(kHugeOneIn << 2 * given_up_) &&
-        steer_to_overflow(huge, random)) {
+        steer_to_overflow(huge, random,
+                          last_hidden_bits_ > 0 && random.one_in(2) ? last_hidden_bits_ : 0)) {
       source.given = huge;
     }
     CaseResult result = worker_.run(source);
@@ -30,7 +31,10 @@ class RandomSearch {
       triage(trial_, result);
     }
     if (result.ending == Ending::kTooLarge && !source.given.empty()) ++given_up_;
-    if (result.ending == Ending::kAccepted) last_ = std::move(result.choices);
+    if (result.ending == Ending::kAccepted) {
+      last_ = std::move(result.choices);
+      last_hidden_bits_ = result.hidden_bits;
+    }
     return result.ending == Ending::kDiscarded ? RandomStep::kDiscarded : RandomStep::kCounted;
   }
 
@@ -64,6 +68,7 @@ class RandomSearch {
   Trial& trial_;
   Worker& worker_;
   Choices last_;
+  double last_hidden_bits_ = 0;
   int given_up_ = 0;  // Each costs seconds, and makes the next huge case four times rarer.
 };
 

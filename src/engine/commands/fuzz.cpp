@@ -36,7 +36,11 @@ class Campaign {
     if (trial_.settings.cases) options.max_cases = tally.cases() + *trial_.settings.cases;
     // However long the corpus took, some of the time is for new cases.
     const double deadline = std::max(trial_.started + seconds, now() + seconds / 2);
-    const auto is_over = [&] { return now() >= deadline || trial_.should_stop(); };
+    // Shrinking a few large cases could take all of the time, so it is given back, up to as much
+    // again.
+    const auto is_over = [&] {
+      return now() >= deadline + std::min(shrinking_seconds_, seconds) || trial_.should_stop();
+    };
     double saved = worker_.journal().casualties.search_started = now();
     while (!is_over() && tally.cases() < options.max_cases) {
       const uint64_t before = worker_.journal().serial;
@@ -46,10 +50,11 @@ class Campaign {
         return is_over();
       });
       status_.clear();
-      if (last.ending > Ending::kDiscarded) options.skipped.insert(worker_.journal().input_hash);
+      if (last.ending > Ending::kRejected) options.skipped.insert(worker_.journal().input_hash);
       settle(last, worker_.journal().serial == before && !is_over());
       options.restarted = 0;
-      if (last.ending != Ending::kKnownFinding) continue;
+      const bool crashed = last.ending == Ending::kDiscarded && last.suppressed;
+      if (last.ending != Ending::kKnownFinding && !crashed) continue;
       worker_.journal().casualties.note_death();
       options.restarted = worker_.journal().case_started;
     }
@@ -68,10 +73,11 @@ class Campaign {
         is_alone ? progress() : share_progress(settings, trial_.property.name, progress());
     const double seconds = now() - (is_alone ? trial_.started : program_started);
     if (settings.job != 0) return;
+    edges_ = std::max(edges_, libfuzzer_.edges());
     status_.show((is_alone ? trial_.property.name : counted(settings.jobs, "job")) + ": " +
                  fixed(seconds, 0) + " s, " + counted(sum.cases, "case") + " (" +
                  fixed(static_cast<double>(sum.cases) / seconds, 0) + "/s), " +
-                 (is_alone ? counted(libfuzzer_.edges(), "edge") + ", " : "") +
+                 (is_alone && edges_ > 0 ? counted(edges_, "edge") + ", " : "") +
                  counted(sum.findings, "finding"));
   }
 
@@ -88,7 +94,9 @@ class Campaign {
   // Faults lie close together, so the search goes on from the shrunk case too.
   void settle_finding(const CaseResult& failure) {
     const size_t before = trial_.result.findings.size();
+    const double start = now();
     triage(trial_, failure);
+    shrinking_seconds_ += now() - start;
     scribe_.stop();  // The next one knows the new finding.
     if (trial_.result.findings.size() == before || trial_.should_stop()) return;
     const FindingResult& finding = trial_.result.findings.back();
@@ -126,6 +134,8 @@ class Campaign {
   LibFuzzerRun libfuzzer_;
   StatusLine status_;
   std::set<std::string> imported_;
+  double shrinking_seconds_ = 0;
+  uint64_t edges_ = 0;  // libFuzzer has no count while it runs its corpus.
 };
 
 }  // namespace

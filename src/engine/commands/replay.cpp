@@ -100,6 +100,8 @@ std::string progress_bar(uint64_t done, uint64_t blocks) {
 }
 
 std::string verdict_of(const CaseResult& result) {
+  if (result.suppressed && result.ending <= Ending::kDiscarded)
+    return "passed, with a suppressed finding";
   switch (result.ending) {
     case Ending::kAccepted:
       return !result.sampled     ? "passed"
@@ -174,6 +176,10 @@ void suppress(Trial& trial, const std::vector<CaseFile>& cases) {
       if (("\n" + text).find("\n" + found.suppression + "\n") != std::string::npos) continue;
       text += "# " + file_name_of(file.path) + "\n" + found.suppression + "\n";
       ++added;
+      if (&found == &result.findings.front() || found.kind != "property-failure") continue;
+      warn("warning: " + file.path + " goes on to fail the check at " + found.file + ":" +
+           found.line + ", which is now suppressed for every case" +
+           (found.tag.empty() ? "" : " with that tag") + "\n");
     }
   }
   write_file(path, text);

@@ -15,6 +15,7 @@ void add_to(Tally& sum, const Tally& more) {
   sum.sampled += more.sampled;
   sum.not_judged += more.not_judged;
   sum.leaking += more.leaking;
+  sum.suppressed += more.suppressed;
 }
 void add_to(FilterCounts& sum, const FilterCounts& more) {
   sum.tried += more.tried;
@@ -56,7 +57,8 @@ std::string counts_of(const Tally& tally) {
       tally.cases() - tally[Ending::kDiscarded] - tally[Ending::kTooLarge] - tally[Ending::kError];
   return text + "; " + part(ran - std::min(ran, tally.sampled), "whole, ") +
          part(tally.sampled, "sampled") +
-         (tally.not_judged > 0 ? " (" + part(tally.not_judged, "not judged)") : "");
+         (tally.not_judged > 0 ? " (" + part(tally.not_judged, "not judged)") : "") +
+         (tally.suppressed > 0 ? "; " + part(tally.suppressed, "met a suppressed finding") : "");
 }
 
 std::string health_of(const PropertyResult& result) {
@@ -71,14 +73,16 @@ std::string health_of(const PropertyResult& result) {
             "; build the wanted ones with wf::map or wf::compose\n";
   }
   if (tally.cases() >= kEnough && tally[Ending::kDiscarded] * 4 > tally.cases() * 3) {
+    const bool by_crashes = tally.suppressed * 2 > tally[Ending::kDiscarded];
     text += "  warning: " + percent(tally[Ending::kDiscarded], tally.cases()) +
-            " of the cases were discarded; make later draws depend on earlier ones in place of "
-            "assuming\n";
+            " of the cases were discarded; " +
+            (by_crashes ? "none can go on after a suppressed crash\n"
+                        : "make later draws depend on earlier ones in place of assuming\n");
   }
   if (tally.is_blocked()) {
     text +=
         "  warning: nearly every case met a finding, which may hide others; mend it, or pass "
-        "over it with `warpfuzz suppress`\n";
+        "over it with `warpfuzz suppress` (and --lockstep, for a race within a warp)\n";
   }
   if (tally.cases() >= kEnough && tally.leaking * 2 > tally[Ending::kAccepted] + 1) {
     text += "  warning: " + counted(tally.leaking, "case") + " left device memory allocated\n";

@@ -55,7 +55,8 @@ Json json_of(const PropertyResult& result) {
   Json cases{{"total", tally.cases()},
              {"sampled", tally.sampled},
              {"not_judged", tally.not_judged},
-             {"leaking", tally.leaking}};
+             {"leaking", tally.leaking},
+             {"suppressed", tally.suppressed}};
   for (size_t i = 0; i < kEndingNames.size(); ++i) cases[kEndingNames[i]] = tally.endings[i];
   Json json{{"name", result.name},      {"arch", result.arch},
             {"file", result.file},      {"line", result.line},
@@ -80,7 +81,8 @@ Json json_of(const PropertyResult& result) {
 PropertyResult result_of(const Json& json) {
   PropertyResult result{json.at("name"), json.at("arch"), json.at("file"), json.at("line")};
   const Json& cases = json.at("cases");
-  result.tally = {{}, cases.at("sampled"), cases.at("not_judged"), cases.at("leaking")};
+  result.tally = {
+      {}, cases.at("sampled"), cases.at("not_judged"), cases.at("leaking"), cases.at("suppressed")};
   for (size_t i = 0; i < kEndingNames.size(); ++i)
     result.tally.endings[i] = cases.at(kEndingNames[i]);
   result.seconds = json.at("seconds");

@@ -100,9 +100,11 @@ std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker) {
       warn("warpfuzz: " + path + " still fails\n");
       report_finding(trial, found, result.choices, path);
     } else if (result.ending <= Ending::kDiscarded && !interrupted()) {
-      warn_once(trial.settings, "warpfuzz: " + path + " no longer fails on " + trial.result.arch +
-                                    "; move it to " + folder_of(trial) +
-                                    "/ to keep it as a regression test\n");
+      const std::string state = result.suppressed
+                                    ? " has only suppressed findings\n"
+                                    : " no longer fails on " + trial.result.arch + "; move it to " +
+                                          folder_of(trial) + "/ to keep it as a regression test\n";
+      warn_once(trial.settings, "warpfuzz: " + path + state);
       passed.push_back({path, result.choices});
     }
   }

@@ -113,6 +113,13 @@ bool save(Trial& trial, const std::string& path, const std::string& text) {
   }
 }
 
+void record_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path) {
+  trial.known.insert(found.identity);
+  trial.result.findings.push_back({found, path, trial.text_of(choices),
+                                   exists(path) ? trial.replay_command(path) : "", false,
+                                   now() - trial.started});
+}
+
 void report_unrepeatable(Trial& trial, const CaseResult& failure, const std::string& path) {
   const std::string note =
       "This finding does not recur in a fresh process: it depends on earlier cases.";
@@ -137,8 +144,8 @@ bool claim_finding(Trial& trial, const Found& found) {
 }
 
 void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const std::string& path) {
-  trial.known.insert(found.identity);
-  const std::string text = trial.text_of(choices);
+  record_finding(trial, found, choices, path);
+  const std::string& text = trial.result.findings.back().case_text;
   std::string report = "\n" + found.report + "\n";
   const bool saved = exists(path);
   if (saved) report += "Case file: " + path + "\nReplay:    " + trial.replay_command(path) + "\n";
@@ -154,8 +161,6 @@ void report_finding(Trial& trial, const Found& found, ChoiceSpan choices, const 
               trial.property.name + "/\n\n";
   }
   warn(report);
-  trial.result.findings.push_back(
-      {found, path, text, saved ? trial.replay_command(path) : "", false, now() - trial.started});
 }
 
 void triage(Trial& trial, const CaseResult& failure, const std::string& path) {
@@ -184,7 +189,9 @@ void triage(Trial& trial, const CaseResult& failure, const std::string& path) {
     report_unrepeatable(trial, failure, own_path);
   } else if (const auto other =
                  path.empty() ? saved_elsewhere(trial, found, own_path) : std::nullopt) {
-    report_finding(trial, found, confirmed.choices, *other);
+    // That file holds another case, which has been shrunk and reported.
+    warn("warpfuzz: it is the finding of " + *other + "\n");
+    record_finding(trial, found, confirmed.choices, *other);
   } else {
     // Saved at once, so that a kill during the shrinking loses nothing.
     if (!exists(own_path)) save(trial, own_path, trial.text_of(confirmed.choices));

@@ -64,7 +64,7 @@ void reject_if_attempting(Attempt::How how, std::string_view reason) {
   const auto first = std::ranges::find_if_not(stack, is_system);
   if (address == 0 && first != stack.end()) stack.erase(stack.begin(), first);
   device::report({FindingKind::kHostCrash, address, std::move(headline), std::move(stack)});
-  runner.abandon_case(Ending::kAccepted);
+  runner.abandon_case(Ending::kDiscarded);  // The crash is suppressed, and the case cannot go on.
 }
 
 // The standard library aborts for a fault such as a bad subscript, which is never a rejection.

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -102,6 +103,11 @@ bool Journal::is_large() const {
   constexpr double kLargeExtentBits = 15.9;
   constexpr uint64_t kLargeBytes = 4 << 20;
   return buffer_bytes > kLargeBytes || extent_bits(record.span()) > kLargeExtentBits;
+}
+
+double Journal::hidden_bits() const {
+  const double buffer_bits = std::log2(static_cast<double>(std::max<uint64_t>(longest_buffer, 1)));
+  return std::max(0.0, buffer_bits - extent_bits(record.span()));
 }
 
 void Unmap::operator()(Journal* journal) const { munmap(journal, sizeof(Journal)); }

@@ -31,7 +31,8 @@ struct Tally {
   std::array<uint64_t, static_cast<size_t>(Ending::kError) + 1> endings{};
   uint64_t sampled = 0;
   uint64_t not_judged = 0;
-  uint64_t leaking = 0;  // Cases that left device memory allocated.
+  uint64_t leaking = 0;     // Cases that left device memory allocated.
+  uint64_t suppressed = 0;  // Cases that met a suppressed finding.
 
   uint64_t& operator[](Ending ending) { return endings[static_cast<size_t>(ending)]; }
   uint64_t operator[](Ending ending) const { return endings[static_cast<size_t>(ending)]; }
@@ -153,11 +154,13 @@ struct Journal {
   Ending ending;
   bool sampled;
   bool not_judged;  // A check met data that a sampled launch left unknown.
+  bool suppressed;
   uint64_t buffer_bytes;
-  uint64_t input_hash;  // Of libFuzzer's input.
-  double case_started;  // Likewise.
-  TextLog findings;     // The fields of each Found.
-  TextLog mismatches;   // Four for each: kind, line, key and text.
+  uint64_t longest_buffer;  // In elements.
+  uint64_t input_hash;      // Of libFuzzer's input.
+  double case_started;      // Likewise.
+  TextLog findings;         // The fields of each Found.
+  TextLog mismatches;       // Four for each: kind, line, key and text.
   TextLog error;
 
   // The worker's whole life.
@@ -183,6 +186,9 @@ struct Journal {
 
   // A large case may be slow or need much memory without anything being wrong.
   bool is_large() const;
+  // The base-2 logarithm of what the longest buffer has beyond the product of the extents. A factor
+  // such as a head's size may be a constant, or another kind of draw.
+  double hidden_bits() const;
 };
 
 struct Unmap {

@@ -76,7 +76,9 @@ void* device_buffer(Chooser& chooser, Text name, const Contents& contents, Eleme
   const auto maker = std::make_shared<ElementMaker>(contents, element.bytes);
   const DeviceBuffer* buffer = runner().buffers().add_device(name.view(), contents.count, element);
   if (buffer == nullptr) runner().discard();
-  runner().journal().buffer_bytes += contents.count * element.bytes;
+  Journal& journal = runner().journal();
+  journal.buffer_bytes += contents.count * element.bytes;
+  journal.longest_buffer = std::max<uint64_t>(journal.longest_buffer, contents.count);
   maker->draw(chooser, name.view());
   if (contents.make == nullptr || contents.count == 0) return buffer->start;
   Gpu& gpu = runner().gpu();

@@ -51,6 +51,7 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
   the_runner = new Runner(journal, std::move(options));
   device::FindingHooks hooks;
   hooks.annotate = [](device::Finding& finding) { the_runner->annotate(finding); };
+  hooks.pass_over = [](const device::Finding& finding) { the_runner->pass_over(finding); };
   hooks.publish = [](const device::Finding& finding, const std::string&) {
     the_runner->publish(finding);
   };
@@ -92,8 +93,8 @@ void Runner::run_once(const Source& source) {
   tag_.clear();
   notes_.clear();
   journal_.ending = Ending::kAccepted;
-  journal_.buffer_bytes = 0;
-  journal_.sampled = journal_.not_judged = false;
+  journal_.buffer_bytes = journal_.longest_buffer = 0;
+  journal_.sampled = journal_.not_judged = journal_.suppressed = false;
   journal_.findings.clear();
   journal_.mismatches.clear();
   chooser_.start(source);

@@ -80,6 +80,7 @@ class Runner final : public Referee {
   void note_sampling();
   bool is_decided() const { return journal_.ending != Ending::kAccepted || is_over_; }
   void annotate(device::Finding& finding);
+  void pass_over(const device::Finding& finding);
   void publish(const device::Finding& finding);
   void publish_error(const std::string& text);
 
@@ -104,6 +105,7 @@ class Runner final : public Referee {
   std::optional<device::Finding> untraced_;
   uint32_t kinds_passed_over_ = 0;  // From the first known finding on.
   bool is_behind_known_ = false;    // The finding in hand counts, although one of those came first.
+  std::string first_suppressed_;    // Its identity.
   std::string tag_;
   std::vector<std::string> notes_;
   std::vector<Key> labels_;

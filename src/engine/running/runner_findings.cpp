@@ -101,6 +101,12 @@ void Runner::annotate(Finding& finding) {
   device::options().keep_going = keep_going_ || (is_decided() && !is_behind_known_);
 }
 
+void Runner::pass_over(const Finding& finding) {
+  if (std::exchange(journal_.suppressed, true)) return;
+  first_suppressed_ = device::identity_of(finding);
+  if (!untraced_) ++journal_.tally.suppressed;  // A traced case runs twice.
+}
+
 void Runner::publish(const Finding& finding) {
   if (is_behind_known_) {
     chooser_.ignore_kinds(kinds_passed_over_);
@@ -111,6 +117,9 @@ void Runner::publish(const Finding& finding) {
   Finding full = finding;
   if (full.stack.empty()) full.stack = stack_at(property_->place);
   for (const std::string& note : notes_) full.notes.push_back({note});
+  if (journal_.suppressed)
+    full.notes.push_back(
+        {"This may follow from a suppressed finding earlier in the case: " + first_suppressed_});
   if (journal_.sampled)
     full.notes.push_back({"A launch of this case was sampled; replay --full runs it whole."});
   if (is_worker()) {

@@ -72,7 +72,10 @@ void on_report_in_worker(const char* report) {
   device::report(std::move(finding));
   // The finding is suppressed or known. A bad read can go ahead, but nothing else is harmless.
   runner->journal().went_on_after_finding = true;
-  if (!says("READ of size")) runner->retire();
+  if (says("READ of size")) return;
+  Ending& ending = runner->journal().ending;
+  if (ending == Ending::kAccepted) ending = Ending::kDiscarded;
+  runner->retire();
 }
 
 void on_report_in_fuzz_binary(const char* /*report*/) {

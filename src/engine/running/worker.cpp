@@ -179,7 +179,9 @@ void Worker::explain_death(int status, CaseResult& result) {
     result.ending = Ending::kTooLarge;
   }
   // A sanitizer ends the process even after a report that is suppressed.
-  if (result.ending == Ending::kAccepted && !journal_->went_on_after_finding) {
+  if (result.ending == Ending::kAccepted && journal_->went_on_after_finding) {
+    result.ending = Ending::kDiscarded;
+  } else if (result.ending == Ending::kAccepted) {
     const device::Frame place{0, property_.name + "_property", absolute_path(property_.place.file),
                               property_.place.line};
     const device::Finding finding{
@@ -207,6 +209,8 @@ CaseResult Worker::collect(Wait how) {
       journal.cases_in_process - (journal.running || journal.cases_in_process == 0 ? 0 : 1);
   result.sampled = journal.sampled;
   result.not_judged = journal.not_judged;
+  result.suppressed = journal.suppressed;
+  result.hidden_bits = journal.hidden_bits();
   result.after_known_finding = journal.went_on_after_finding;
   result.error = joined(all_of(journal.error), "");
 

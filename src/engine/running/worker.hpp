@@ -32,6 +32,8 @@ struct CaseResult {
   std::string error;
   bool sampled = false;
   bool not_judged = false;
+  bool suppressed = false;
+  double hidden_bits = 0;  // See Journal.
   double seconds = 0;
   uint64_t earlier_cases = 0;        // That the same process had run.
   bool after_known_finding = false;  // The process had gone on after one, and may be damaged.

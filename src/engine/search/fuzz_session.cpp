@@ -103,13 +103,16 @@ bool FuzzSession::run(std::string_view input) {
   }
   const double start = journal_.case_started = now();
   const Ending ending = runner_->run(property, source);
-  const double bits = extent_bits(journal_.record.span());
+  const double bits =
+      extent_bits(journal_.record.span()) + (hash == last_output_ ? aimed_hidden_bits_ : 0);
   journal_.spending.add(bits,
                         options_.goes_by_clock ? now() - start : Spending::usual_seconds(bits));
   if (std::exchange(log_.recording, false)) study(hash, property);
   if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
   std::fflush(stdout);
   if (ending == Ending::kFinding) runner_->retire();
+  // libFuzzer would come back to a case that crashes, for the code that it reaches on its way.
+  if (ending == Ending::kDiscarded && journal_.suppressed) return false;
   // The way to another finding may lead through a known one.
   return ending <= Ending::kDiscarded || ending == Ending::kKnownFinding;
 }
@@ -120,7 +123,8 @@ void FuzzSession::study(uint64_t hash, const Property& property) {
   if (hint_uses_.size() > kMaxHintUses) hint_uses_.clear();
   const ChoiceSpan choices = journal_.record.span();
   const std::span comparisons(log_.entries.data(), log_.size);
-  Studied& studied = studied_[hash] = {&property, {choices.begin(), choices.end()}};
+  Studied& studied =
+      studied_[hash] = {&property, {choices.begin(), choices.end()}, journal_.hidden_bits()};
 
   // A hint that many inputs share has been tried with them. The new ones lie behind the branch that
   // this input was the first to take.
@@ -159,14 +163,25 @@ size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, R
   return pack_case(property.key, random.next(), edited_, bytes);
 }
 
+bool FuzzSession::steer(const Studied& base, Random& random) {
+  if (random.one_in(16)) return stretch_one_extent(edited_, random);
+  if (!random.one_in(16)) return false;
+  // In a small case, a table of fixed size looks like a factor too.
+  const double hidden_bits = random.one_in(2) ? base.hidden_bits : 0;
+  if (!steer_to_overflow(edited_, random, hidden_bits)) return false;
+  aimed_hidden_bits_ = hidden_bits;
+  return true;
+}
+
 void FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
   edited_ = base.choices;
+  aimed_hidden_bits_ = 0;
   if (other != nullptr && other != &base && other->property == base.property) {
     cross_over(edited_, other->choices, random);
   } else if (!base.hints.empty() && !random.one_in(4)) {
     edited_[base.hints.back().index].value = base.hints.back().value;
     base.hints.pop_back();
-  } else if (!random.one_in(16) || !steer_to_overflow(edited_, random)) {
+  } else if (!steer(base, random)) {
     engine::mutate(edited_, base.comparisons, random);
   }
 }
@@ -208,11 +223,13 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
       edit(base->second, tries == 0 && partner != studied_.end() ? &partner->second : nullptr,
            random);
       if (casualties.lost_seconds > 0) name_changes(base->second.choices, edited_, changes_);
-      if (!journal_.spending.can_afford(extent_bits(edited_)) || !casualties.can_risk(changes_)) {
+      if (!journal_.spending.can_afford(extent_bits(edited_) + aimed_hidden_bits_) ||
+          !casualties.can_risk(changes_)) {
         edited_.clear();
       }
     }
   }
+  if (edited_.empty()) aimed_hidden_bits_ = 0;
   casualties.note_edit(edited_.empty() ? std::span<const Key>(kWholeCase) : changes_);
   size = pack_case(property->key, random.next(), edited_, bytes);
   last_output_ = quick_hash(text_of(bytes.first(size)));

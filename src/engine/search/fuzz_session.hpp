@@ -43,6 +43,7 @@ class FuzzSession {
   struct Studied {
     const Property* property;
     Choices choices;
+    double hidden_bits;  // See Journal.
     std::vector<Comparison> comparisons;
     std::vector<Hint> hints;  // Those not tried yet, the most promising last.
   };
@@ -50,6 +51,7 @@ class FuzzSession {
   const Property& decode(std::string_view input, Source& source);
   void study(uint64_t hash, const Property& property);
   size_t cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random);
+  bool steer(const Studied& base, Random& random);
   void edit(Studied& base, const Studied* other, Random& random);
 
   Journal& journal_;
@@ -67,6 +69,7 @@ class FuzzSession {
   // libFuzzer mutates its last mutation a few times before it picks another input.
   uint64_t last_output_ = 0;
   uint64_t last_base_ = 0;
+  double aimed_hidden_bits_ = 0;  // Those that the last output was steered with.
   size_t fed_ = 0;
 };
 

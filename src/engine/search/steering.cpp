@@ -1,4 +1,4 @@
-// Aims the product of a case's extents at the limits of 32-bit indices.
+// Aims a case's extents at the limits of 32-bit indices, and of blocks and grids.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -14,17 +14,37 @@ constexpr std::array<double, 9> kTargetBits{31, 31, 31, 32, 32, 32, 30, 29, 28};
 
 double bits_of(Wide value) { return value > 1 ? std::log2(static_cast<double>(value)) : 0; }
 
-}  // namespace
-
-bool steer_to_overflow(Choices& choices, Random& random) {
+std::vector<Choice*> shuffled_extents(Choices& choices, Random& random) {
   std::vector<Choice*> extents;
   for (Choice& choice : choices) {
     if (choice.is_extent() && high_of(choice.range) > 1) extents.push_back(&choice);
   }
   for (size_t i = extents.size(); i > 1; --i) std::swap(extents[i - 1], extents[random.below(i)]);
+  return extents;
+}
+
+}  // namespace
+
+bool stretch_one_extent(Choices& choices, Random& random) {
+  // A warp, a wave, usual blocks, the largest block, floats in shared memory, and a grid's y axis.
+  constexpr std::array<uint64_t, 12> kLimits{32,   64,   128,  256,   512,   1024,
+                                             1024, 2048, 4096, 12288, 16384, 65535};
+  const std::vector<Choice*> extents = shuffled_extents(choices, random);
+  const uint64_t value = random.pick(kLimits) + 1;
+  // One range often ends at another extent, as a label's length does at the number of frames.
+  const size_t stretched = random.one_in(3) ? 2 : 1;
+  for (size_t i = 0; i < extents.size(); ++i) {
+    extents[i]->value =
+        i < stretched ? value : clamp_integer(extents[i]->range, 1 + random.below(2));
+  }
+  return !extents.empty();
+}
+
+bool steer_to_overflow(Choices& choices, Random& random, double hidden_bits) {
+  const std::vector<Choice*> extents = shuffled_extents(choices, random);
 
   // Which extents the library multiplies is unknown: take enough of them, and sometimes more.
-  const double target = random.pick(kTargetBits);
+  const double target = std::max(random.pick(kTargetBits) - hidden_bits, 1.0);
   double reach = 0;
   size_t factors = 0;
   while (factors < extents.size() && (reach < target || random.one_in(2))) {

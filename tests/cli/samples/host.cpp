@@ -18,6 +18,8 @@ volatile int sink = 0;
 
 int draw_width(wf::Case& c) { return c.draw("width", wf::extent(1, 1 << 16)); }
 
+void require_narrow(int width) { WARPFUZZ_CHECK(width < 100); }
+
 enum class Status { kOk, kInvalid };
 
 Status validate(int how, int size) {
@@ -151,6 +153,26 @@ WARPFUZZ_TYPED_PROPERTY(narrows, c, T, double, float) {
   const T next = x + 1;
   WARPFUZZ_CHECK(next != x);
 }
+
+// Most ranks write past an array, and another fault lies behind a comparison among the rest.
+WARPFUZZ_PROPERTY(mostly_crashes, c) {
+  const int rank = c.draw("rank", wf::integers(1, 8));
+  const int stride = c.draw("stride", wf::integers<int>());
+  c.host_array(std::vector<int>(3)).data()[std::min(rank, 4) - 1] = 1;  // fault: mostly_crashes
+  WARPFUZZ_CHECK(stride != 1234567);
+}
+
+// Only the buffer's length shows the factor of 256.
+WARPFUZZ_PROPERTY(has_wide_rows, c) {
+  const size_t rows = c.draw("rows", wf::extent(1, INT32_MAX));
+  const size_t heads = c.draw("heads", wf::extent(1, INT32_MAX));
+  c.assume(rows * heads < size_t{1} << 25);
+  const size_t count = c.scratch<char>("cache", rows * heads * 256).size();
+  WARPFUZZ_CHECK(count <= UINT32_MAX);
+}
+
+WARPFUZZ_PROPERTY(also_too_wide, c) { require_narrow(draw_width(c) / 2); }
+WARPFUZZ_PROPERTY(also_too_wide_again, c) { require_narrow(draw_width(c)); }
 
 WARPFUZZ_PROPERTY(regressed, c) { WARPFUZZ_CHECK(c.draw("x", wf::integers<int>()) != 7654321); }
 WARPFUZZ_REGRESSION(regressed, R"case(

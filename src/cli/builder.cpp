@@ -111,7 +111,7 @@ Words compile_all(BuildCache& cache, const Settings& settings, const std::string
 std::string link(BuildCache& cache, const Settings& settings, const Words& inputs,
                  const std::string& arch) {
   Words words = common_flags(settings, arch);
-  append(words, {"-fsanitize=fuzzer", "-Wl,--gc-sections"});
+  append(words, {"-fsanitize=fuzzer", "-Wl,--gc-sections", "--defer-undefined"});
   append(words, inputs);
   for (const std::string& flag : with_absolute_paths(settings.link_flags)) {
     words.push_back(flag);

@@ -1,4 +1,4 @@
-// Where a call lands when it is to a vendor's function that warpfuzz does not have.
+// Where a call lands when it is to a vendor's function, or to another that the link lacked.
 // warpfuzz-cc defines each such function as a jump to here.
 #include <string>
 

@@ -70,3 +70,23 @@ refuse 'corpus/passes/cut.case:4: this is not valid TOML' check "$HOST" --proper
 
 [[ ! -e findings ]] || fail "bad input left findings"
 same "$(ls -A tmp -I 'warpfuzz-headers-*')" ''
+
+# A function that no file defines is an error only when it is called. A variable is one at once.
+cat >partial.cpp <<'END'
+#include <warpfuzz/warpfuzz.hpp>
+struct Plan {
+  virtual bool commit();
+  virtual void compute(float*) const;
+};
+bool Plan::commit() { return true; }
+extern "C" int absent(int);
+extern int limit;
+Plan* volatile plan = new Plan;
+WARPFUZZ_PROPERTY(commits, c) { WARPFUZZ_CHECK(plan->commit()); }
+WARPFUZZ_PROPERTY(computes, c) { plan->compute(nullptr); }
+WARPFUZZ_PROPERTY(calls_c, c) { c.attempt([] { return absent(LIMIT); }); }
+END
+expect 2 '^commits on gfx90a: passed' warpfuzz check partial.cpp -DLIMIT=1
+says 'unsupported: a call to Plan::compute\(float\*\) const, which none of the files defines'
+says 'unsupported: a call to absent, which none'
+expect 2 'undefined symbol: limit' warpfuzz check partial.cpp -DLIMIT=limit

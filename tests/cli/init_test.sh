@@ -18,9 +18,15 @@ drafts 'shape_stride = shape_columns + '
 drafts 'c.in_place<T>("matrix", size_t(shape_rows) * shape_stride, '
 drafts 'c.input<float>("pairs", size_t(count) * 2, '
 drafts 'c.in_place<float>("sums", count, '
+drafts 'const int g = (count + b - 1) / b;'
+drafts 'c.in_place<float>("sums", (count + b - 1) / b, '
+drafts 'c.input<float>("table", 256, '
+drafts 'c.output<float>("out", (size_t(rows) * heads * head_size + 3) / 4);'
+drafts 'a call to absent_helper(), which none of the files defines'
+sed -i '/^WARPFUZZ_PROPERTY(\(needs_helper\|clear_heads\),/,/^}/d' tests/draft.cpp
 
 # The draft includes the source, which may be named as well.
-expect 1 '^2 of 3 properties passed; FAILED: flip$' \
+expect 1 '^3 of 4 properties passed; FAILED: flip$' \
   warpfuzz check "$LIBRARY" tests/draft.cpp --seed 1 --cases 60 --sanitize none
 says "shared-buffer-overflow .*$(place_of "$LIBRARY" flip):"
 holds findings/flip-* '^shape_columns = 1025$'

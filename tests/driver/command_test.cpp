@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "compiler/driver/error.hpp"
+#include "compiler/driver/stubs.hpp"
 #include "compiler/driver/target_choice.hpp"
 #include "compiler/driver/vendor_libraries.hpp"
 
@@ -97,14 +98,15 @@ TEST(Driver, LetsATargetStandInOnlyForNvccFlags) {
   EXPECT_THAT(target_of("--offload-arch=gfx90a,gxf1030"), HasSubstr("unknown target \"gxf1030\""));
 }
 
-TEST(Driver, StandsInOnlyForTheVendorsFunctions) {
-  const std::string assembly = unsupported_functions(
-      "ld.lld: error: undefined symbol: cublasSgemm_v2\n>>> referenced by a.cu:3\n"
-      "ld.lld: error: undefined reference: rocblas_sgemm\n"
-      "ld.lld: error: undefined symbol: cuda_helper\nld.lld: error: undefined symbol: cube\n");
-  EXPECT_THAT(assembly, HasSubstr("\"cublasSgemm_v2, from cuBLAS\""));
-  EXPECT_THAT(assembly, HasSubstr("\"rocblas_sgemm, from rocBLAS\""));
-  EXPECT_THAT(assembly, testing::Not(testing::AnyOf(HasSubstr("cuda_helper"), HasSubstr("cube"))));
+TEST(Driver, KnowsTheVendorsFunctionsAmongTheUndefined) {
+  EXPECT_THAT(undefined_symbols(
+                  "ld.lld: error: undefined symbol: cublasSgemm_v2\n>>> referenced by a.cu:3\n"
+                  "ld.lld: error: undefined reference: rocblas_sgemm\n"),
+              testing::ElementsAre("cublasSgemm_v2", "rocblas_sgemm"));
+  EXPECT_EQ(vendor_library_of("cublasSgemm_v2"), "cuBLAS");
+  EXPECT_EQ(vendor_library_of("rocblas_sgemm"), "rocBLAS");
+  EXPECT_EQ(vendor_library_of("cuda_helper"), "");
+  EXPECT_EQ(vendor_library_of("cube"), "");
 }
 
 }  // namespace

@@ -9,12 +9,13 @@
 
 namespace warpfuzz::cli {
 
-// A buffer's length: the product of some sizes, times `times`, over `over`, plus `plus`.
+// A buffer's length: the product of some sizes, times `times`, over `over` and `per`, plus `plus`.
 struct Length {
   Words sizes;
   uint64_t times = 1;
   uint64_t over = 1;
   uint64_t plus = 0;
+  std::string per{};  // The name of a count of threads, or empty.
 };
 
 struct Scalar {
@@ -22,6 +23,8 @@ struct Scalar {
     kSize,
     kStride,    // A size that is at least `least`.
     kSelector,  // One of a few small numbers, such as an algorithm, an axis or a margin.
+    kThreads,   // The size of a block.
+    kGrid,      // The blocks of a launch. `value` may name any size.
     kOther,     // `value` says it all.
   };
   Role role;
@@ -56,8 +59,9 @@ struct Draft {
   std::string problem{};  // Why there is no property, if there is none.
   std::string note{};     // Why nothing was measured.
 
+  Words names_of(Scalar::Role role) const;
   // The names of the sizes, without and with the strides.
-  Words extents() const;
+  Words extents() const { return names_of(Scalar::kSize); }
   Words sizes() const;
 };
 
@@ -68,8 +72,10 @@ Draft guess_draft(const Interface& interface, const Function& function);
 // defines a function's dim3 arguments.
 std::string guess_launch(Draft& draft, const std::string& threads);
 void guess_dimensions(Draft& draft, const Words& names);
+// Gives their roles to the integers that a function passes on as a launch's grid or block.
+void find_launch_arguments(Draft& draft);
 
-// measuring.cpp. Runs the draft's probe, which must be loaded, and corrects the guesses.
+// probe.cpp. Runs the draft's probe, which must be loaded, and corrects the guesses.
 void measure(Draft& draft);
 
 // draft_text.cpp. A probe makes the same call, with every size and buffer open to its case: the

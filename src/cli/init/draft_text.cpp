@@ -51,6 +51,7 @@ std::string length_text(const Length& length) {
     text =
         "(" + text + " + " + std::to_string(length.over - 1) + ") / " + std::to_string(length.over);
   }
+  if (!length.per.empty()) text = "(" + text + " + " + length.per + " - 1) / " + length.per;
   return length.plus == 0 ? text : text + " + " + std::to_string(length.plus);
 }
 
@@ -62,11 +63,11 @@ class Writer {
 
   std::string body() {
     for (const std::string& text : draft_.template_lines) line(text, "the instance to test");
-    for (const Scalar& each : draft_.scalars) {
-      if (each.role != Scalar::kStride) write(each);
-    }
-    for (const Scalar& each : draft_.scalars) {
-      if (each.role == Scalar::kStride) write(each);
+    for (const bool needs_sizes : {false, true}) {
+      for (const Scalar& each : draft_.scalars) {
+        if (needs_sizes == (each.role == Scalar::kStride || each.role == Scalar::kGrid))
+          write(each);
+      }
     }
     bound_product();
     for (const Array& each : draft_.arrays) write(each);
@@ -94,12 +95,14 @@ class Writer {
     const std::string start = "const " + scalar.type + " " + scalar.name + " = ";
     const std::string of_type = scalar.type == "int" ? "" : "<" + scalar.type + ">";
     std::string value = scalar.value;
-    if (probes_ && scalar.role != Scalar::kOther) {
+    if (probes_ && scalar.role < Scalar::kGrid) {
       value = scalar.role == Scalar::kSelector ? "1" : "wf::integers(0, 1 << 30)";
     } else if (scalar.role == Scalar::kSize) {
       const std::string most = scalar.bits > kSizeBits ? "1 << " + std::to_string(kSizeBits)
                                                        : std::to_string((1 << scalar.bits) - 1);
       value = "wf::extent" + of_type + "(1, " + most + ")";
+    } else if (scalar.role == Scalar::kThreads) {
+      value = "wf::element_of({32, 64, 128, 256, 512, 1024})";
     } else if (scalar.role == Scalar::kSelector) {
       value = "wf::integers" + of_type + "(0, 8)";
     } else if (scalar.role == Scalar::kStride) {
@@ -107,9 +110,16 @@ class Writer {
     }
     const bool is_domain = value.starts_with("wf::");
     const bool is_whole = value.starts_with("wf::named") || value == "wf::booleans()";
-    line(start + (is_domain ? draw(scalar.name, value) : value) + ";", is_whole    ? ""
-                                                                       : is_domain ? "its range"
-                                                                                   : "its value");
+    std::string guess = is_whole ? "" : is_domain ? "its range" : "its value";
+    if (scalar.role == Scalar::kStride && is_idle(scalar.name))
+      guess += "; no buffer was seen to depend on it";
+    line(start + (is_domain ? draw(scalar.name, value) : value) + ";", guess);
+  }
+
+  bool is_idle(const std::string& size) const {
+    return std::ranges::all_of(draft_.arrays, [&](const Array& each) {
+      return each.measured && std::ranges::count(each.length.sizes, size) == 0;
+    });
   }
 
   void bound_product() {

@@ -32,12 +32,11 @@ bool is_about(const std::string& name, std::string_view phrases) {
 }
 
 constexpr std::string_view kThreadWords = "threads nthreads block_size blocksize block_dim nt";
-const std::string kThreadCounts = "wf::element_of({32, 64, 128, 256, 512, 1024})";
 
 Scalar guess_integer(const std::string& name, const TypeInfo& type) {
   Scalar scalar{Scalar::kOther, name, type.name, type.bits};
   if (is_about(name, kThreadWords)) {
-    scalar.value = kThreadCounts;
+    scalar.role = Scalar::kThreads;
   } else if (is_about(name, "seed")) {
     scalar.value = "wf::integers<" + type.name + ">()";
   } else if (is_about(name, "offset start begin first index idx id blank device")) {
@@ -76,6 +75,7 @@ class Guesser {
       const std::string unnamed = "argument" + std::to_string(arguments.size() + 1);
       arguments.push_back(argument(each.name.empty() ? unnamed : each.name, each.type));
     }
+    find_launch_arguments(draft_);
     finish_sizes();
     guess_dimensions(draft_, dimensions_);
     if (function_.is_kernel) callee += guess_launch(draft_, threads_);
@@ -213,10 +213,10 @@ class Guesser {
 
 }  // namespace
 
-Words Draft::extents() const {
+Words Draft::names_of(Scalar::Role role) const {
   Words names;
   for (const Scalar& each : scalars) {
-    if (each.role == Scalar::kSize) names.push_back(each.name);
+    if (each.role == role) names.push_back(each.name);
   }
   return names;
 }

@@ -156,6 +156,7 @@ class Drafter {
     std::string library = folder_.path() + "/probes.so";
     Words words = compiler();
     append(words, {source, "-O0", "--device-quick", "-shared", "-fPIC", "-o", library});
+    append(words, {"--defer-undefined", "-l:libwarpfuzz-engine.so"});
     for (size_t i = 1; i < settings_.files.size(); ++i) {
       const std::string& language = settings_.languages[i];
       append(words, {"-x", language.empty() ? "none" : language, settings_.files[i]});

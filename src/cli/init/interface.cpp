@@ -38,16 +38,6 @@ const std::set<std::string> kSignsOfGpuWork{
     "cudaStream_t", "hipStream_t", "cub", "hipcub", "rocprim", "thrust"};
 // clang-format on
 
-std::set<std::string> words_in(const std::string& text) {
-  std::string spaced = text;
-  std::ranges::replace_if(
-      spaced, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
-  const std::vector<std::string> words = split(spaced, ' ');
-  std::set<std::string> distinct(words.begin(), words.end());
-  if (text.find("<<<") != std::string::npos) distinct.insert("<<<");
-  return distinct;
-}
-
 // Takes the qualifiers and stars off a type, and notes them in `info`.
 std::string bare_name(const std::string& spelling, TypeInfo& info) {
   const size_t closer = spelling.rfind('>');
@@ -74,6 +64,16 @@ bool takes_pointer(const Function& function) {
 }
 
 }  // namespace
+
+std::set<std::string> words_in(const std::string& text) {
+  std::string spaced = text;
+  std::ranges::replace_if(
+      spaced, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  const std::vector<std::string> words = split(spaced, ' ');
+  std::set<std::string> distinct(words.begin(), words.end());
+  if (text.find("<<<") != std::string::npos) distinct.insert("<<<");
+  return distinct;
+}
 
 Interface::Interface(const Node& tree, const std::string& source_text)
     : lines_(split(source_text, '\n')) {

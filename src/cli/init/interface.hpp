@@ -30,6 +30,9 @@ struct TypeInfo {
   const Node* definition = nullptr;  // An enumeration's or a struct's.
 };
 
+// The identifiers in a piece of source, and "<<<" if it has that.
+std::set<std::string> words_in(const std::string& text);
+
 using TypeAliases = std::map<std::string, std::string>;
 
 class Interface {

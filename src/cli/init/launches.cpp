@@ -1,5 +1,6 @@
 // Guesses the grid and the block of a launch that no host function makes for its caller.
 #include <algorithm>
+#include <cctype>
 
 #include "cli/init/draft.hpp"
 #include "engine/support/text.hpp"
@@ -15,6 +16,31 @@ std::string blocks_for(const std::string& count, const std::string& threads) {
 }
 
 }  // namespace
+
+void find_launch_arguments(Draft& draft) {
+  std::string text = draft.function->text;
+  std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+  for (size_t at = 0; (at = text.find("<<<", at)) != std::string::npos; at += 3) {
+    const Words given = split(text.substr(at + 3, text.find(">>>", at) - at - 3), ',');
+    for (Scalar& each : draft.scalars) {
+      if (each.role != Scalar::kSize || given.size() < 2 || each.name != given[1]) continue;
+      // A count of rows is a grid too, and a width may be a block. Only where the kernel gets
+      // neither are the two the caller's choice.
+      const std::string arguments = text.substr(text.find(">>>", at));
+      const auto grid = std::ranges::find(draft.scalars, given[0], &Scalar::name);
+      const auto is_passed = [&](const std::string& name) {
+        return words_in(arguments.substr(0, arguments.find(';'))).contains(name);
+      };
+      if (is_passed(each.name) || grid == draft.scalars.end() || is_passed(grid->name) ||
+          draft.extents().size() < 3)
+        continue;
+      each.role = Scalar::kThreads;
+      grid->role = Scalar::kGrid;
+      const Words extents = draft.extents();
+      grid->value = extents.size() > 1 ? extents[0] : blocks_for(extents[0], each.name);
+    }
+  }
+}
 
 // A caller that passes the launch's dimensions passes the grid first.
 void guess_dimensions(Draft& draft, const Words& names) {

@@ -137,6 +137,7 @@ class Parser {
       case kSanitize: return add_sanitizers(value);
       case kRelocatable: return set_relocatable(value);
       case kCoverage: c.coverage = true; return;
+      case kDeferUndefined: c.defer_undefined = true; return;
       case kLockstep: c.lockstep = true; return;
       case kNoHeaderCache: c.header_cache = false; return;
       case kQuick: c.quick = true; return;

@@ -45,6 +45,7 @@ struct Command {
   Path rocm_path;
   Path cuda_path;
   std::string link_with;  // The clang++ that runs the link, or empty for warpfuzz's own.
+  bool defer_undefined = false;
   std::string module_id;
   Path hiprtc_names;  // Given by hiprtc alone: where to write the symbols of its name expressions.
 

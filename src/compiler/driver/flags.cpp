@@ -43,6 +43,7 @@ constexpr Flag kFlags[] = {
     {"--no-header-cache", kAlone, kNoHeaderCache},
     {"--hiprtc-names", kValue, kRunTime},
     {"--link-with", kValue, kLinkWith},
+    {"--defer-undefined", kAlone, kDeferUndefined},
     {"--module-id", kValue, kModuleId},
     {"--doctor", kAlone, kDoctor},
 

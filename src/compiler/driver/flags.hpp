@@ -41,6 +41,7 @@ enum class Action {
   kRocmPath,
   kCudaPath,
   kLinkWith,
+  kDeferUndefined,
   kModuleId,
   kSanitize,
   kRelocatable,

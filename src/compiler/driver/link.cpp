@@ -1,10 +1,13 @@
 // Makes programs, shared libraries and archives from the objects of a command.
 #include "compiler/driver/link.hpp"
 
+#include <iostream>
+
 #include "compiler/driver/compile.hpp"
 #include "compiler/driver/error.hpp"
 #include "compiler/driver/process.hpp"
 #include "compiler/driver/relocatable.hpp"
+#include "compiler/driver/stubs.hpp"
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/driver/vendor_libraries.hpp"
 
@@ -96,6 +99,27 @@ Words engine_flags(const Command& command) {
   return is_file(file) ? Words{"@" + file.string()} : Words{};
 }
 
+std::string stubs_for(const Command& command, const LinkLine& line, std::set<std::string> symbols) {
+  std::string text;
+  std::erase_if(symbols, [&](const std::string& symbol) {
+    const std::string library(vendor_library_of(symbol));
+    if (!library.empty()) text += stub_for(symbol, symbol + ", from " + library);
+    return !library.empty();
+  });
+  if (!command.defer_undefined || symbols.empty()) return text;
+  const std::set<std::string> functions = functions_among(symbols, line.static_files);
+  for (const std::string& symbol : functions) {
+    text += stub_for(symbol, demangled(symbol) + ", which none of the files defines");
+  }
+  if (!functions.empty()) {
+    std::cerr << "note: none of the files defines " << demangled(*functions.begin())
+              << (functions.size() > 1 ? " or " + std::to_string(functions.size() - 1) + " more"
+                                       : "")
+              << "; a call to such a function stops the run\n";
+  }
+  return text;
+}
+
 }  // namespace
 
 void link_program(Build& build) {
@@ -127,12 +151,14 @@ void link_program(Build& build) {
     append(words, {"-lc++", "-l:libstdc++.so.6"});
 
   // A shared library links with functions missing, so the linker must be asked which they are.
-  const bool may_hide_calls = shared && line.names_vendor_library;
+  const bool may_hide_calls = shared && (line.names_vendor_library || command.defer_undefined);
   Outcome outcome = Process(words).wait();
   if (may_hide_calls || (!outcome.ok && outcome.messages.find("undefined") != std::string::npos)) {
     Words probe = words;
-    append(probe, {"-Wl,-z,defs,--error-limit=0", "-o", build.scratch.fresh("probe")});
-    const std::string stubs = unsupported_functions(Process(probe).wait().messages);
+    append(probe,
+           {"-Wl,-z,defs,--error-limit=0,--no-demangle", "-o", build.scratch.fresh("probe")});
+    const std::string stubs =
+        stubs_for(command, line, undefined_symbols(Process(probe).wait().messages));
     if (!stubs.empty()) {
       words.push_back(assemble(build, stubs));
       outcome = Process(words).wait();

@@ -35,6 +35,7 @@ Its own:
   --emit-device-ir       write the front end's bitcode (text for -o FILE.ll) and stop
   --no-header-cache      do not keep the vendors' headers precompiled in the temporary folder
   --link-with=CXX        link with another clang++, and so with its sanitizers and libFuzzer
+  --defer-undefined      link although functions are missing; a call to one is then the error
   --doctor               check the toolchain
 
 Exit status: 0 on success, 2 on any failure.

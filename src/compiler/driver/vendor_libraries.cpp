@@ -2,7 +2,6 @@
 #include "compiler/driver/vendor_libraries.hpp"
 
 #include <cctype>
-#include <set>
 
 #include "compiler/driver/toolchain.hpp"
 
@@ -85,23 +84,9 @@ bool is_vendor_library(const Command& command, std::string_view name, const Path
          (!is_file(file) || is_installed_by_vendor(command, file));
 }
 
-std::string unsupported_functions(std::string_view messages) {
-  std::set<std::string> symbols;
-  for (const std::string& line : split(messages, "\n")) {
-    if (line.find(": undefined ") == std::string::npos) continue;
-    const std::string symbol = line.substr(line.rfind(' ') + 1);
-    if (leading_identifier(symbol) == symbol && library_of(symbol) != nullptr)
-      symbols.insert(symbol);
-  }
-
-  std::string text;
-  for (const std::string& symbol : symbols) {
-    // A jump, not a call, so that the caller is the first frame of the message.
-    text += ".text\n.globl " + symbol + "\n.type " + symbol + ",@function\n" + symbol + ":\n";
-    text += "  lea 1f(%rip), %rdi\n  jmp __warpfuzz_unsupported_call@PLT\n.section .rodata\n";
-    text += "1: .asciz \"" + symbol + ", from " + std::string(library_of(symbol)->title) + "\"\n";
-  }
-  return text;
+std::string_view vendor_library_of(std::string_view symbol) {
+  const Library* library = library_of(symbol);
+  return library != nullptr ? library->title : "";
 }
 
 }  // namespace warpfuzz::driver

@@ -1,7 +1,6 @@
 // The vendors' libraries, which need a real GPU and so are never linked.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "compiler/driver/command.hpp"
@@ -12,8 +11,7 @@ namespace warpfuzz::driver {
 // empty.
 bool is_vendor_library(const Command& command, std::string_view name, const Path& file);
 
-// Assembly that defines each vendor function which the linker's `messages` call undefined, so that
-// a call to it ends the run as unsupported. Empty if there is none.
-std::string unsupported_functions(std::string_view messages);
+// The library that a function is from, such as "cuBLAS". Empty if it is no vendor's.
+std::string_view vendor_library_of(std::string_view symbol);
 
 }  // namespace warpfuzz::driver

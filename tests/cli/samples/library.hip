@@ -54,4 +54,28 @@ __global__ void add_pairs(const float* pairs, float* sums, int count) {
   if (i < count) sums[i] += pairs[2 * i] + pairs[2 * i + 1];
 }
 
+__global__ void sum_tiles_kernel(const uint8_t* codes, const float* table, float* sums, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) atomicAdd(&sums[blockIdx.x], table[codes[i]]);
+}
+
+// The caller chooses the launch.
+void sum_tiles(int g, int b, const uint8_t* codes, const float* table, float* sums, int count) {
+  sum_tiles_kernel<<<g, b>>>(codes, table, sums, count);
+}
+
+__global__ void clear_kernel(float* out) {
+  out[(size_t{blockIdx.x} * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = 0;
+}
+
+// No one value suits all three sizes.
+bool clear_heads(float* out, int rows, int heads, int head_size) {
+  if ((head_size != 128 && head_size != 256) || heads > 16) return false;
+  clear_kernel<<<rows, dim3(head_size / 4, heads)>>>(out);
+  return true;
+}
+
+int absent_helper();
+void needs_helper(float* out, int rows) { clear_kernel<<<rows, absent_helper()>>>(out); }
+
 void add_on_host(const float* pairs, float* sums) { *sums += pairs[0] + pairs[1]; }

@@ -70,11 +70,15 @@ struct Finding {
   Stack stack;
   std::vector<Note> notes;
   std::string tag;
+  // Where an index wrapped, which may be far from the access. Empty for other findings.
+  Stack origin;
 };
 
-// The frame that a finding is filed under: the innermost one outside the vendor's and the standard
-// library's headers.
+// The innermost frame outside the vendor's and the standard library's headers.
 Frame place_of(const Finding& finding);
+// The frame that a finding is filed under: the same of its origin, if it has one. One wrap may feed
+// many accesses, and one helper's access many wraps.
+Frame filing_place_of(const Finding& finding);
 // Kind, place and tag as one line of text. Findings with the same identity are the same fault.
 std::string identity_of(const Finding& finding);
 // The line of a suppressions file that silences this finding.

@@ -8,7 +8,7 @@ namespace warpfuzz::device {
 
 // Any of these may be empty. Without the first two, a note goes to the standard error stream.
 struct SamplingHooks {
-  // Called after each launch that did not run whole.
+  // Called after each launch that did not run whole, and before each finding in one.
   std::function<void()> sampled;
   // The host has copied unknown bytes, which read as zeros, or can see them in mapped memory. It
   // need not return. Without it, nothing is reported from then on.

@@ -11,6 +11,16 @@ expect 0 'x.case: sampled, and not judged' replay
 expect 0 ' [1-9][0-9]* whole, [1-9][0-9]* sampled \([1-9][0-9]* not judged\)' \
   warpfuzz check "$KERNELS" --property numbers --seed 1
 
+# One wrap is one finding, whichever access it reaches. It shrinks to the fewest rows that wrap.
+write_case wraps/clears.case marks_rows 'rows = 1000000' 'width = 5000' 'clears = true'
+write_case wraps/fills.case marks_rows 'rows = 70000' 'width = 70000' 'clears = false'
+expect 1 "found index-overflow .*$(place_of "$KERNELS" marks_rows) " \
+  warpfuzz shrink "$KERNELS" --case wraps --shrink-time 1m
+same "$(count_cases findings)" 1
+holds findings/marks_rows-* '^rows = 2049$'
+expect 1 'A launch of this case was sampled' warpfuzz replay "$KERNELS" --case wraps/clears.case
+rm -r findings
+
 export WARPFUZZ_OPTIONS=sample_budget=10000
 write_case x.case numbers 'count = 1000000'
 expect 0 'x.case: sampled, and not judged' replay

@@ -26,9 +26,9 @@ void __wf_wrapped_index(abi::Block* running, uint32_t thread, abi::IndexCheck ch
         culprit({block.arithmetic, check.operations}, block.shortfall > 0);
     Finding finding{{}, address, request.headline()};
     finding.notes = locate(*object, address, bytes);
+    finding.origin = stack_of(*block.kernel().module, wrap.description.site);
     finding.notes.insert(finding.notes.begin(),
-                         {describe(wrap, "The index"),
-                          stack_of(*block.kernel().module, wrap.description.site), true});
+                         {describe(wrap, "The index"), finding.origin, true});
     return finding;
   });
 }

@@ -13,6 +13,9 @@ namespace {
 // Host memory that sampled launches may fill between them, and that each may take in any case.
 constexpr uint64_t kSharedMemoryBudget = 256 << 20;
 constexpr uint64_t kLeastMemoryBudget = 32 << 20;
+// New pages take time too, so a small budget of steps allows few of them.
+constexpr uint64_t kMemoryPerStep = 64;
+constexpr uint64_t kSmallestMemoryBudget = 8 << 20;
 // A block that takes this much of a launch that has no memory left is given up.
 constexpr uint64_t kBlockMemory = 24 << 20;
 // Each step may touch a new page, so a sampled launch looks at its costs this often.
@@ -57,7 +60,11 @@ bool is_too_long(const Launch& launch, uint64_t trips) {
 
 Cost launch_budget() {
   const uint64_t taken = std::min(Storage::resident_bytes(), kSharedMemoryBudget);
-  return {options().sample_budget, std::max(kSharedMemoryBudget - taken, kLeastMemoryBudget)};
+  const uint64_t memory = std::max(kSharedMemoryBudget - taken, kLeastMemoryBudget);
+  const uint64_t steps = options().sample_budget;
+  return {steps, steps < memory / kMemoryPerStep
+                     ? std::max(steps * kMemoryPerStep, kSmallestMemoryBudget)
+                     : memory};
 }
 
 Cost spent_by(const Launch& launch) {

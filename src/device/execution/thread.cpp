@@ -5,6 +5,7 @@
 
 #include "device/execution/source.hpp"
 #include "device/host_stack.hpp"
+#include "device/sampling.hpp"
 
 namespace warpfuzz::device {
 
@@ -54,6 +55,7 @@ bool ThreadAt::is_new(FindingKind kind, uint32_t other_site) const {
 
 void ThreadAt::raise_new(FindingKind kind, Finding finding) const {
   Launch& launch = *block.launch;
+  if (launch.is_partial && sampling_hooks().sampled) sampling_hooks().sampled();
   finding.kind = kind;
   finding.stack = stack();
   finding.notes.insert(finding.notes.end(), launch.wrapped_arguments.begin(),

@@ -108,11 +108,15 @@ Frame place_of(const Finding& finding) {
   return place;
 }
 
+Frame filing_place_of(const Finding& finding) {
+  return place_of({.stack = finding.origin.empty() ? finding.stack : finding.origin});
+}
+
 // The column and the function are left out, so that the instances of a template, and the operands
 // of one statement, count as one fault.
 std::string identity_of(const Finding& finding) {
   std::string identity(name_of(finding.kind));
-  const Frame place = place_of(finding);
+  const Frame place = filing_place_of(finding);
   if (!place.file.empty()) identity += " " + place.file;
   if (place.line != 0) identity += ":" + std::to_string(place.line);
   if (place.file.empty() && !place.function.empty()) identity += " " + place.function;

@@ -165,7 +165,7 @@ bool Suppressions::match(const Finding& finding) const {
 
 std::string suppression_for(const Finding& finding) {
   std::string text(name_of(finding.kind));
-  const Frame place = place_of(finding);
+  const Frame place = filing_place_of(finding);
   const std::string file = as_pattern(relative_to_working_folder(place.file));
   if (place.line != 0) {
     text += " line:" + file + ":" + std::to_string(place.line);

@@ -1,26 +1,11 @@
-// From a failing case to a report: confirm it in a fresh process, shrink it, save it.
-#include <map>
-
-#include "device/options.hpp"
+// From a failing case to a report: confirm it in a fresh process, have it shrunk, save it.
 #include "engine/commands/jobs.hpp"
-#include "engine/commands/trial.hpp"
-#include "engine/search/shrinker.hpp"
+#include "engine/commands/shrinking.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/files.hpp"
 
 namespace warpfuzz::engine {
 namespace {
-
-CaseResult run_fresh(const Trial& trial, const Property& property, const Source& source) {
-  return Worker(property, {.silent = true,
-                           .timeout = trial.settings.timeout,
-                           .large_timeout = trial.settings.timeout})
-      .run(source);
-}
-
-bool fails_as(const CaseResult& result, const std::string& identity) {
-  return !result.findings.empty() && result.findings.front().identity == identity;
-}
 
 // The same in any checkout of the code.
 std::string file_suffix(const Found& found) {
@@ -44,60 +29,6 @@ std::optional<std::string> saved_elsewhere(const Trial& trial, const Found& foun
     }
   }
   return std::nullopt;
-}
-
-// Symbolising a stack takes longer than all else in a failing run, so candidates run without it. A
-// host stack then has addresses only, and each new one is looked up once.
-class SameFinding {
- public:
-  SameFinding(const Trial& trial, const CaseResult& failure)
-      : trial_(trial),
-        identity_(failure.findings.front().identity),
-        worker_(trial.property, options_for(trial, failure)) {}
-
-  std::optional<Choices> operator()(const Choices& candidate) {
-    CaseResult result = worker_.run({candidate});
-    if (result.findings.empty()) return std::nullopt;
-    const Found& found = result.findings.front();
-    bool same = found.identity == identity_;
-    if (!same && found.line == "0" && identity_.starts_with(found.kind)) {
-      const auto [entry, is_new] = by_addresses_.try_emplace(found.addresses);
-      if (is_new)
-        entry->second = fails_as(run_fresh(trial_, trial_.property, {result.choices}), identity_);
-      same = entry->second;
-    }
-    return same ? std::optional(std::move(result.choices)) : std::nullopt;
-  }
-
- private:
-  // A smaller case should be no slower. For a hang, a short limit will do until the last check.
-  static WorkerOptions options_for(const Trial& trial, const CaseResult& failure) {
-    const bool timed_out = failure.findings.front().is_timeout();
-    const double limit = timed_out ? trial.settings.timeout / 50 : 1 + 3 * failure.seconds;
-    // A suppression may name a host function or file.
-    const bool symbolize = !device::options().suppressions.empty();
-    return {.silent = true, .symbolize = symbolize, .timeout = limit, .large_timeout = limit};
-  }
-
-  const Trial& trial_;
-  std::string identity_;
-  Worker worker_;
-  std::map<std::string, bool> by_addresses_;
-};
-
-CaseResult shrunk(const Trial& trial, CaseResult failure) {
-  const std::string identity = failure.findings.front().identity;
-  const double start = now();
-  SameFinding same_finding(trial, failure);
-  const Shrunk best = shrink(failure.choices, std::ref(same_finding), [&] {
-    return interrupted() || now() - start >= trial.settings.shrink_time;
-  });
-  if (interrupted()) return failure;
-  warn("warpfuzz: shrank it in " + counted(best.evaluations, "run") + " and " +
-       fixed(now() - start, 1) + " s" + (best.finished ? "\n" : "; --shrink-time allows more\n"));
-  // Candidates shared a process, so the last may have failed only thanks to the others.
-  CaseResult last = run_fresh(trial, trial.property, {best.choices});
-  return fails_as(last, identity) ? last : failure;
 }
 
 // A full disk must not cost the report, which holds the case as well.

@@ -13,6 +13,13 @@
 
 namespace warpfuzz::engine {
 
+namespace {
+
+// The last class holds the cases around 2^31. Small cases keep at least half of the time.
+constexpr std::array<double, Spending::kClasses> kShares{1, 0.15, 0.07, 0.03, 0.25};
+
+}  // namespace
+
 uint64_t Tally::cases() const {
   return std::accumulate(endings.begin(), endings.end(), uint64_t{0});
 }
@@ -58,8 +65,6 @@ void Spending::add(double extent_bits, double case_seconds) {
 }
 
 bool Spending::can_afford(double extent_bits) const {
-  // The last class holds the cases around 2^31. Small cases keep at least half of the time.
-  constexpr std::array<double, kClasses> kShares{1, 0.15, 0.07, 0.03, 0.25};
   // Small cases come first, as they find most faults and give the measure for the others.
   constexpr double kHeadStart = 0.02;
   constexpr uint64_t kHeadStartCases = 500;
@@ -69,6 +74,11 @@ bool Spending::can_afford(double extent_bits) const {
       cases[which] > 0 && cases[0] > 0 && seconds[which] / cases[which] < 2 * seconds[0] / cases[0];
   const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);
   return is_cheap || seconds[which] + kHeadStart < kShares[which] * total;
+}
+
+bool Spending::neglects_huge_cases() const {
+  return seconds.back() <
+         0.75 * kShares.back() * std::accumulate(seconds.begin(), seconds.end(), 0.0);
 }
 
 bool Casualties::can_risk(std::span<const Key> changes) {

@@ -125,6 +125,8 @@ struct Spending {
   void add(double extent_bits, double case_seconds);
   // Whether cases of this size have so far had no more than their share of the time.
   bool can_afford(double extent_bits) const;
+  // Whether the cases around 2^31 have had well under their share.
+  bool neglects_huge_cases() const;
 };
 
 // A known finding may take its worker along, and a new one must run the corpus again. This counts,

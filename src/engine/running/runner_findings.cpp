@@ -69,7 +69,7 @@ std::string abridged(const std::string& draws) {
 }  // namespace
 
 Found describe_finding(const Finding& finding) {
-  const device::Frame place = device::place_of(finding);
+  const device::Frame place = device::filing_place_of(finding);
   const std::string kind(device::name_of(finding.kind));
   std::string addresses = kind + " " + finding.tag;
   for (const device::Frame& frame : finding.stack) addresses += " " + std::to_string(frame.pc);

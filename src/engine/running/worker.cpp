@@ -25,6 +25,8 @@ namespace warpfuzz::engine {
 namespace {
 
 constexpr int kPollMilliseconds = 50;
+// Leaves enough for the first and the last blocks of most kernels.
+constexpr uint64_t kQuickSampleShare = 128;
 
 volatile std::sig_atomic_t was_interrupted = 0;
 
@@ -88,6 +90,7 @@ void Worker::start(const std::function<void()>& child) {
     dup2(nowhere, STDERR_FILENO);
   }
   device::options().symbolize &= options_.symbolize;
+  if (options_.quick_samples) device::options().sample_budget /= kQuickSampleShare;
   // Nothing may return or unwind into the supervisor's code.
   [&]() noexcept { child(); }();
   _exit(0);
@@ -210,6 +213,7 @@ CaseResult Worker::collect(Wait how) {
   result.sampled = journal.sampled;
   result.not_judged = journal.not_judged;
   result.suppressed = journal.suppressed;
+  result.is_large = journal.is_large();
   result.hidden_bits = journal.hidden_bits();
   result.after_known_finding = journal.went_on_after_finding;
   result.error = joined(all_of(journal.error), "");

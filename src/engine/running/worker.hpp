@@ -22,6 +22,7 @@ struct WorkerOptions {
   // Zero is no limit.
   double timeout = 0;
   double large_timeout = 0;
+  bool quick_samples = false;  // Samples launches on a small part of the usual budget.
 };
 
 struct CaseResult {
@@ -33,6 +34,7 @@ struct CaseResult {
   bool sampled = false;
   bool not_judged = false;
   bool suppressed = false;
+  bool is_large = false;
   double hidden_bits = 0;  // See Journal.
   double seconds = 0;
   uint64_t earlier_cases = 0;        // That the same process had run.

@@ -163,9 +163,10 @@ size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, R
   return pack_case(property.key, random.next(), edited_, bytes);
 }
 
+// Where every case is slow, as when each shape is compiled, a fixed rate would leave the time for
+// huge ones unused.
 bool FuzzSession::steer(const Studied& base, Random& random) {
-  if (random.one_in(16)) return stretch_one_extent(edited_, random);
-  if (!random.one_in(16)) return false;
+  if (!random.one_in(journal_.spending.neglects_huge_cases() ? 3 : 32)) return false;
   // In a small case, a table of fixed size looks like a factor too.
   const double hidden_bits = random.one_in(2) ? base.hidden_bits : 0;
   if (!steer_to_overflow(edited_, random, hidden_bits)) return false;
@@ -176,12 +177,13 @@ bool FuzzSession::steer(const Studied& base, Random& random) {
 void FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
   edited_ = base.choices;
   aimed_hidden_bits_ = 0;
+  if (steer(base, random) || (random.one_in(24) && stretch_one_extent(edited_, random))) return;
   if (other != nullptr && other != &base && other->property == base.property) {
     cross_over(edited_, other->choices, random);
   } else if (!base.hints.empty() && !random.one_in(4)) {
     edited_[base.hints.back().index].value = base.hints.back().value;
     base.hints.pop_back();
-  } else if (!steer(base, random)) {
+  } else {
     engine::mutate(edited_, base.comparisons, random);
   }
 }

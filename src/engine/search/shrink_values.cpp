@@ -147,21 +147,26 @@ void lower_pair(ShrinkState& state, size_t first, size_t second) {
     return works(distance_of(a)) || largest_that_works(distance_of(a) - 1, works) > 0;
   };
   using Partner = std::optional<Wide>;
+  Wide product = 0;
+  if ((a.is_extent() || b.is_extent()) && value_of(a) > 1 && value_of(b) > 0 &&
+      !__builtin_mul_overflow(value_of(a), value_of(b), &product)) {
+    // The last row starts short of the product by more, the fewer rows there are. So the product
+    // may have to grow, and the next round takes back what is spare.
+    for (const int factor : {2, 1}) {
+      const auto keep_product = [&](Wide x) {
+        return x > 0 ? Partner(std::min((product - 1) / x + 1, high_of(b.range) / factor) * factor)
+                     : std::nullopt;
+      };
+      if (search(keep_product)) return;
+    }
+  }
   if (search([&](Wide x) { return Partner(value_of(b) + x - value_of(a)); })) return;
   const Wide values = high_of(b.range) - low_of(b.range) + 1;
   const auto keep_sum = [&](Wide x) {  // Modulo the range, as sums of a whole type wrap.
     const Wide offset = (value_of(b) + value_of(a) - x - low_of(b.range)) % values;
     return Partner(low_of(b.range) + (offset < 0 ? offset + values : offset));
   };
-  if (search(keep_sum)) return;
-  Wide product = 0;
-  if (value_of(a) < 2 || value_of(b) < 1 ||
-      __builtin_mul_overflow(value_of(a), value_of(b), &product)) {
-    return;
-  }
-  if (a.is_extent() || b.is_extent()) {
-    search([&](Wide x) { return x > 0 ? Partner((product - 1) / x + 1) : std::nullopt; });
-  }
+  search(keep_sum);
 }
 
 }  // namespace

@@ -57,6 +57,14 @@ __global__ void fill_keys(int* keys, int count) {
   for (int i = 0; i <= count; ++i) keys[i] = i;  // fault: keeps_to_its_part
 }
 
+__device__ void clear(float& element) { element = 0; }
+__device__ void fill(float& element) { element = 1; }
+
+__global__ void mark_rows(float* out, int width, bool clears) {
+  const int start = static_cast<int>(blockIdx.x) * width;  // fault: marks_rows
+  clears ? clear(out[start]) : fill(out[start]);
+}
+
 // Skips element 1000, writes element 2000 twice, or is wrong at element 3000.
 __global__ void double_indices(unsigned* out, int fault) {
   const unsigned i = blockIdx.x * kThreads + threadIdx.x;
@@ -148,6 +156,13 @@ WARPFUZZ_PROPERTY(keeps_to_its_part, c) {
 WARPFUZZ_PROPERTY(doubles, c) {
   auto out = c.checked_output<unsigned>("out", 32 * kThreads, [](size_t i) { return 2 * i; });
   double_indices<<<32, kThreads>>>(out.data(), c.draw("fault", wf::integers(0, 3)));
+}
+
+WARPFUZZ_PROPERTY(marks_rows, c) {
+  const int rows = c.draw("rows", wf::extent(1, 1 << 20));
+  const int width = c.draw("width", wf::extent(1, 1 << 20));
+  auto out = c.scratch<float>("out", size_t(rows) * width);
+  mark_rows<<<rows, 1>>>(out.data(), width, c.draw("clears", wf::booleans()));
 }
 
 WARPFUZZ_PROPERTY(leaks, c) {

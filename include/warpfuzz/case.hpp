@@ -22,7 +22,7 @@ class Case : public Draws {
   // values and a large one's seed.
   template <class T, class Domain>
   Buffer<T> input(Text name, size_t count, const Domain& elements) {
-    const detail::Range range = elements.range();
+    const detail::Range range = detail::element_range(elements);
     return buffer<T>(name, detail::drawn_contents<T>(count, elements, range));
   }
 
@@ -88,7 +88,7 @@ class Case : public Draws {
   std::vector<T> values(Text name, size_t count, const Domain& elements) {
     detail::require_host_room(count, sizeof(T));
     std::vector<T> result(count);
-    const detail::Range range = elements.range();
+    const detail::Range range = detail::element_range(elements);
     detail::draw_data(chooser(), name, detail::drawn_contents<T>(count, elements, range),
                       detail::element_of_type<T>(), result.data());
     return result;

@@ -25,7 +25,6 @@ struct Target {
 };
 
 inline constexpr uint32_t kMaxBlockThreads = 1024;
-inline constexpr uint32_t kMaxLanes = 64;
 
 inline constexpr std::array<uint32_t, 3> kAmdBlock{1024, 1024, 1024};
 inline constexpr std::array<uint32_t, 3> kAmdGrid{0x7fffffff, 0x7fffffff, 0x7fffffff};

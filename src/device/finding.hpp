@@ -6,10 +6,8 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 namespace warpfuzz::device {
@@ -96,20 +94,6 @@ void report(Finding finding);
 size_t findings_reported();
 // Ends the process with kExitFinding, in the way that lets libFuzzer save its input.
 [[noreturn]] void exit_with_finding();
-
-// A finding that does not end the run can recur in every thread. This builds and reports only the
-// first of each kind at each pair of sites. Keep one for a launch: the tag may change after it.
-class RepeatFilter {
- public:
-  template <class MakeFinding>
-  void report(FindingKind kind, uint64_t site, uint64_t other_site, const MakeFinding& make) {
-    if (seen_.insert({kind, site, other_site}).second) device::report(make());
-  }
-  void clear() { seen_.clear(); }
-
- private:
-  std::set<std::tuple<FindingKind, uint64_t, uint64_t>> seen_;
-};
 
 // Prints "error: unsupported: FEATURE" with the stack and ends the process with kExitUsage.
 [[noreturn]] void unsupported(std::string_view feature, const Stack& stack);

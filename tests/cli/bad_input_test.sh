@@ -90,3 +90,9 @@ expect 2 '^commits on gfx90a: passed' warpfuzz check partial.cpp -DLIMIT=1
 says 'unsupported: a call to Plan::compute\(float\*\) const, which none of the files defines'
 says 'unsupported: a call to absent, which none'
 expect 2 'undefined symbol: limit' warpfuzz check partial.cpp -DLIMIT=limit
+
+cat >mixed.cpp <<'END'
+#include <warpfuzz/warpfuzz.hpp>
+WARPFUZZ_PROPERTY(mixes, c) { c.input<int>("in", 4, warpfuzz::one_of(warpfuzz::just(1), warpfuzz::just(2))); }
+END
+expect 2 "a buffer's elements come from .* with wf::map" warpfuzz check mixed.cpp

@@ -37,6 +37,15 @@ echo 'int twice(int x) { return 2 * x; }' >plain.cpp
 expect 2 'has no kernel, and no function that takes a pointer' warpfuzz init plain.cpp
 expect 2 '"thrice" is not an entry point' warpfuzz init plain.cpp --function thrice
 
+# The kernels may be in another source, and only some functions name a stream.
+cat >host.hip <<'END'
+#include <hip/hip_runtime.h>
+void wait_for(hipStream_t stream) { (void)hipStreamSynchronize(stream); }
+void clear(float* out, int count) { (void)hipMemset(out, 0, count * sizeof(float)); }
+END
+expect 0 '^  clear, line 3: drafted$' warpfuzz init host.hip
+rm host_properties.hip
+
 expect 0 'so these test tests/draft.cpp' warpfuzz init --ci -I "$PWD/tests" -D 'NAME=a b'
 holds .github/workflows/warpfuzz.yml "warpfuzz check -I tests -D 'NAME=a b' tests/draft.cpp --sarif"
 holds .clusterfuzzlite/build.sh 'warpfuzz-oss-fuzz" properties .* tests/draft.cpp$'

@@ -68,6 +68,21 @@ void show_element(const void* element, char* text, size_t room) {
   std::snprintf(text, room, "%s", message.text().c_str());
 }
 
+template <class Domain, class = void>
+inline constexpr bool kFillsBuffers = false;
+template <class Domain>
+inline constexpr bool kFillsBuffers<Domain, std::void_t<decltype(&Domain::range)>> = true;
+
+// Each element comes from one number, so that any page of a buffer can be made on its own.
+template <class Domain>
+Range element_range(const Domain& domain) {
+  static_assert(
+      kFillsBuffers<Domain>,
+      "a buffer's elements come from wf::integers, wf::reals, wf::element_of or a wf::map "
+      "of one of them; mix in a special value with wf::map");
+  return domain.range();
+}
+
 template <class T, class Domain>
 Contents drawn_contents(size_t count, const Domain& domain, const Range& range) {
   constexpr bool kVerbatim =

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "warpfuzz/detail/contents.hpp"
 #include "warpfuzz/domains/numbers.hpp"
 
 namespace warpfuzz {
@@ -50,7 +51,7 @@ class Mapped {
       : domain_(std::move(domain)), function_(std::move(function)) {}
 
   value_type draw(Draws& draws, Text name) const { return function_(draws.draw(name, domain_)); }
-  detail::Range range() const { return domain_.range(); }
+  detail::Range range() const { return detail::element_range(domain_); }
   value_type from_bits(uint64_t bits) const { return function_(domain_.from_bits(bits)); }
 
  private:

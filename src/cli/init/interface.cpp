@@ -154,16 +154,17 @@ std::vector<const Function*> Interface::kernels() const {
 std::vector<const Function*> Interface::entry_points() const {
   std::set<std::string> signs = kSignsOfGpuWork;
   for (const Function* kernel : kernels()) signs.insert(kernel->node->name);
-  std::vector<const Function*> on_gpu, with_pointers;
+  const bool kernels_are_elsewhere = kernels().empty();
+  std::vector<const Function*> found;
   for (const Function& function : functions_) {
     if (function.is_kernel || function.is_method) continue;
     const bool is_sign = std::ranges::any_of(mentions_below(function),
                                              [&](auto& name) { return signs.contains(name); });
     const bool is_prototype = function.node->child("CompoundStmt") == nullptr;
-    if (is_sign || (is_prototype && takes_pointer(function))) on_gpu.push_back(&function);
-    if (takes_pointer(function)) with_pointers.push_back(&function);
+    if (is_sign || ((is_prototype || kernels_are_elsewhere) && takes_pointer(function)))
+      found.push_back(&function);
   }
-  return on_gpu.empty() && kernels().empty() ? with_pointers : on_gpu;
+  return found;
 }
 
 std::vector<const Node*> Interface::instances_of(const Function& function) const {

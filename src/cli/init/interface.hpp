@@ -41,7 +41,7 @@ class Interface {
   Interface(const Node& tree, const std::string& source_text);
 
   // Both in the order of the source. An entry point is a host function that may launch a kernel; if
-  // there is no kernel and no such function, any that takes a pointer.
+  // the source has no kernel, also any that takes a pointer.
   std::vector<const Function*> entry_points() const;
   std::vector<const Function*> kernels() const;
   // Whether the function names the kernel, or a function that does.

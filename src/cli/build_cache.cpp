@@ -63,6 +63,30 @@ bool is_current(const std::string& manifest) {
          });
 }
 
+// Where a new file would be found in place of one of `inputs`. Of each such path, it is enough to
+// watch the first part that does not exist.
+std::set<std::string> places_of_shadows(const Words& command, const Words& inputs) {
+  constexpr size_t kMaxParts = 5;  // Of the name in an #include.
+  std::set<std::string> folders, places;
+  for (size_t i = 0; i + 1 < command.size(); ++i) {
+    const std::string& flag = command[i];
+    if (flag == "-I" || flag == "-isystem" || flag == "-iquote") folders.insert(command[i + 1]);
+    if (flag == "-c") folders.insert(parent_of(command[i + 1]));
+  }
+  for (const std::string& input : std::set(inputs.begin(), inputs.end())) {
+    const Words parts = split(input, '/');
+    for (size_t count = 1; count <= kMaxParts && count < parts.size(); ++count) {
+      for (std::string path : folders) {
+        const auto is_missing = [&](const std::string& part) {
+          return !exists(path += "/" + part);
+        };
+        if (std::any_of(parts.end() - count, parts.end(), is_missing)) places.insert(path);
+      }
+    }
+  }
+  return places;
+}
+
 std::string default_folder() {
   if (std::string chosen = environment("WARPFUZZ_CACHE"); !chosen.empty()) return chosen;
   std::string base = environment("XDG_CACHE_HOME");
@@ -111,9 +135,11 @@ std::string BuildCache::get(const std::string& name, const Words& words, const M
   const std::string draft = entry + "/new-" + name;
   Words inputs = make(draft);
   if (rename(draft.c_str(), output.c_str()) != 0) throw UsageError("cannot write " + output);
+  std::string text;
+  for (const std::string& place : places_of_shadows(words, inputs))
+    text += fingerprint(place) + " " + place + "\n";
   inputs.push_back(compiler_path());
   append(inputs, files_under(installation_root() + "/lib/warpfuzz", ""));
-  std::string text;
   for (const std::string& input : std::set(inputs.begin(), inputs.end())) {
     if (!exists(input)) continue;  // A temporary file of the compiler's.
     // What was edited during the build may not be what was built.

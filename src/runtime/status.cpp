@@ -8,12 +8,19 @@
 #include <string_view>
 #include <utility>
 
+#include "device/cases.hpp"
 #include "device/host_stack.hpp"
 
 namespace warpfuzz::runtime {
 namespace {
 
-thread_local Status last_error = kSuccess;
+Status& last_error() {
+  thread_local Status error = kSuccess;
+  thread_local uint64_t its_case = 0;
+  const uint64_t running = device::cases_started();
+  if (std::exchange(its_case, running) != running) error = kSuccess;
+  return error;
+}
 
 struct ErrorText {
   Status error;
@@ -54,7 +61,7 @@ std::string words_of(std::string_view name) {
 
 }  // namespace
 
-Status fail(Status error) { return last_error = error; }
+Status fail(Status error) { return last_error() = error; }
 
 void unsupported(const char* feature) {
   device::unsupported(feature, device::current_host_stack());
@@ -65,8 +72,8 @@ extern "C" {
 // Where the stand-in for each entry point that is not implemented jumps.
 void warpfuzz_unsupported_entry_point(const char* name) { unsupported(name); }
 
-Status GPU(GetLastError)() { return std::exchange(last_error, kSuccess); }
-Status GPU(PeekAtLastError)() { return last_error; }
+Status GPU(GetLastError)() { return std::exchange(last_error(), kSuccess); }
+Status GPU(PeekAtLastError)() { return last_error(); }
 
 const char* GPU(GetErrorName)(Status error) {
   for (const ErrorText& row : kErrorNames) {

@@ -41,6 +41,14 @@ expect 2 'broken.cpp:1:18: error: use of undeclared identifier' warpfuzz check b
 echo 'int f() { return 0; }' >plain.cpp
 refuse 'there is no WARPFUZZ_PROPERTY' check plain.cpp --cache cache
 
+# A new header that comes before another in the search is not hidden by the cache.
+mkdir -p early/lib late/lib
+echo 'int g();' >late/lib/g.h
+echo '#include <lib/g.h>' >includes.cpp
+refuse 'there is no WARPFUZZ_PROPERTY' check includes.cpp -Iearly -Ilate --cache cache
+echo '#error this one is read' >early/lib/g.h
+expect 2 'this one is read' warpfuzz check includes.cpp -Iearly -Ilate --cache cache
+
 damaged() {
   refuse "^error: x.case:$1" replay "$HOST" --case x.case
 }

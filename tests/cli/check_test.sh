@@ -11,6 +11,14 @@ says '% narrow'
 says '^  width: .*<2\^12'
 [[ ! -e findings && ! -e corpus ]] || fail "a clean check left files"
 
+expect 0 'further repeats of that line are left out' check complains --seed 1
+same "$(grep -c '^bad width$' <<<"$output") $(grep -c '^width [01]$' <<<"$output")" '10 20'
+
+# A finding's case lacks the draws that come after its failure, and is not stale for that.
+write_case mended/late.case draws_late 'width = 5'
+expect 0 'late.case no longer fails' check draws_late --findings mended --cases 0
+never_says stale
+
 RC_PARAMS='max_success=7' expect 0 'passed; 7 cases' check passes
 same "$(RC_PARAMS='seed=5' draws check prints)" "$(draws check prints --seed 5)"
 [[ $(draws check prints --seed 5) != "$(draws check prints --seed 6)" ]] || fail "the seed is idle"

@@ -21,6 +21,12 @@ holds "$saved" '^ignore = \["shared-race"\]'
 expect 1 'WarpSanitizer: device-buffer-overflow' warpfuzz replay "$KERNELS" --case "$saved"
 never_says 'building'
 
+# The race that a wrap leads to is no second fault.
+expect 1 'FAILED with 1 finding;' check wraps_onto_others --cases 30
+says 'found index-overflow'
+# An error that one case leaves unread does not reach the next.
+expect 0 'passed; 10 cases' check leaves_an_error --cases 10
+
 expect 1 'the result under schedule [0-9] differs' check tickets_ignore_the_schedule
 holds findings/tickets* '^blocks = 2$'
 expect 1 'with 64 lanes differs from that with 32: element 0 is 64, not 32' \

@@ -36,4 +36,17 @@ expect 1 'FAILED with 1 finding' warpfuzz check "$HOST" --property two_faults --
   --suppressions known.txt
 says '^Tag: high'
 says '^Replay: .* --suppressions known.txt'
+
+# Shrinking stops short of a suppressed fault that the case did not have.
+echo 'host-crash function:behind_a_known_fault_property' >known.txt
+write_case cases/behind.case behind_a_known_fault 'width = 500'
+expect 1 '^    width = 3$' warpfuzz shrink "$HOST" --case cases/behind.case --suppressions known.txt
+never_says 'may follow from'
+
+# A report shows what a domain built from its draws.
+write_case cases/built.case builds_values
+expect 1 '^"out" has lengths \(2, 3\), strides \(3, 1\), offset \(0\)$' \
+  warpfuzz replay "$HOST" --case cases/built.case
+says '^"text" has labels \((1, ){16}\.\.\.\)$'
+
 WARPFUZZ_OPTIONS=property-failure=0 expect 0 passed warpfuzz check "$HOST" --property too_wide

@@ -138,6 +138,14 @@ void count_attempt(bool accepted);
 void set_tag(Text tag);
 void add_label(Text label);
 void add_note(Text note);
+// A report shows what a domain built from its draws, if they do not make that plain.
+struct Part {
+  const char* name;
+  const int64_t* numbers;  // The first kShownNumbers, at least.
+  size_t count;
+};
+inline constexpr size_t kShownNumbers = 16;
+void show_built(Text draw, const Part* parts, size_t count);
 void set_schedule(uint64_t seed);
 TwinResult result_of_twin(const void* result, size_t bytes);
 unsigned target_lanes();

@@ -111,6 +111,25 @@ Just<T> just(T value) {
 
 namespace detail {
 
+// The values of a domain, each passed to `show(name, value)` as it is drawn.
+template <class Domain, class Show>
+struct Shown {
+  using value_type = typename Domain::value_type;
+
+  value_type draw(Draws& draws, Text name) const {
+    value_type value = domain.draw(draws, name);
+    show(name, value);
+    return value;
+  }
+
+  Domain domain;
+  Show show;
+};
+template <class Domain, class Show>
+Shown<Domain, Show> shown_by(Show show, Domain domain) {
+  return {std::move(domain), show};
+}
+
 template <class T, class First, class... Rest>
 T draw_alternative(Draws& draws, size_t which, const First& first, const Rest&... rest) {
   if constexpr (sizeof...(Rest) > 0) {

@@ -186,13 +186,25 @@ class LayoutDrawer {
   std::optional<int> offset_step_;
 };
 
+inline void show_layout(Text name, const Layout& layout) {
+  const Part parts[] = {{"lengths", layout.lengths.data(), layout.rank()},
+                        {"strides", layout.strides.data(), layout.rank()},
+                        {"offset", &layout.offset, 1}};
+  show_built(name, parts, std::size(parts));
+}
+
+template <class Function>
+auto compose_layout(Function function) {
+  return shown_by(show_layout, compose(std::move(function)));
+}
+
 }  // namespace detail
 
 // Layouts with the given lengths. Judge one with is_nested(), find_overlap() and is_addressable(),
 // not by its kind. To cover a batch's distance, add the batch as an axis.
 //   const wf::Layout out = c.draw("out", wf::layouts({rows, width}, wf::LayoutKinds::kNested));
 inline auto layouts(std::vector<int64_t> lengths, LayoutKinds kinds = LayoutKinds::kAll) {
-  return compose([lengths = std::move(lengths), kinds](Draws& draws) {
+  return detail::compose_layout([lengths = std::move(lengths), kinds](Draws& draws) {
     return detail::LayoutDrawer(draws, lengths).draw(kinds);
   });
 }
@@ -201,7 +213,7 @@ inline auto layouts(std::vector<int64_t> lengths, LayoutKinds kinds = LayoutKind
 //   c.draw("tensor", wf::layouts(wf::shapes(0, 8, 1, 1024)))
 template <class Shapes, class = decltype(&Shapes::draw)>
 auto layouts(Shapes shapes, LayoutKinds kinds = LayoutKinds::kAll) {
-  return compose([shapes = std::move(shapes), kinds](Draws& draws) {
+  return detail::compose_layout([shapes = std::move(shapes), kinds](Draws& draws) {
     return detail::LayoutDrawer(draws, draws.draw("lengths", shapes)).draw(kinds);
   });
 }

@@ -20,6 +20,13 @@ std::vector<T> draw_values(Draws& draws, Text name, size_t count, const Domain& 
   return Case(draws.chooser()).values<T>(name, count, elements);
 }
 
+inline void show_labels(Text name, const std::vector<int>& labels) {
+  int64_t first[kShownNumbers];
+  std::copy_n(labels.begin(), std::min(labels.size(), kShownNumbers), first);
+  const Part part{"labels", first, labels.size()};
+  if (!labels.empty()) show_built(name, &part, 1);
+}
+
 WARPFUZZ_DETAIL_UNINSTRUMENTED inline void normalise_rows(float* values, size_t rows, size_t width,
                                                           float scale, float floor) {
   for (float* row = values; row != values + rows * width; row += width) {
@@ -54,7 +61,7 @@ auto ragged_lengths(size_t count, Low low, High high) {
 // classes there are, about one label in four repeats the one before.
 //   const std::vector<int> labels = c.draw("labels", wf::label_sequences(length, classes, blank));
 inline auto label_sequences(size_t length, int classes, int blank = -1) {
-  return compose([=](Draws& draws) {
+  const auto make = [=](Draws& draws) {
     if (length == 0) return std::vector<int>();
     const bool has_blank = blank >= 0 && blank < classes;
     const int choices = has_blank ? classes - 1 : classes;
@@ -66,7 +73,8 @@ inline auto label_sequences(size_t length, int classes, int blank = -1) {
       if (i > 0 && repeats[i] == 3) labels[i] = labels[i - 1];
     }
     return labels;
-  });
+  };
+  return detail::shown_by(detail::show_labels, compose(make));
 }
 
 struct BeamConfiguration {

@@ -53,7 +53,7 @@ class Campaign {
       if (last.ending > Ending::kRejected) options.skipped.insert(worker_.journal().input_hash);
       settle(last, worker_.journal().serial == before && !is_over());
       options.restarted = 0;
-      const bool crashed = last.ending == Ending::kDiscarded && last.suppressed;
+      const bool crashed = last.ending == Ending::kDiscarded && last.suppressed != 0;
       if (last.ending != Ending::kKnownFinding && !crashed) continue;
       worker_.journal().casualties.note_death();
       options.restarted = worker_.journal().case_started;

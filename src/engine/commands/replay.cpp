@@ -100,7 +100,7 @@ std::string progress_bar(uint64_t done, uint64_t blocks) {
 }
 
 std::string verdict_of(const CaseResult& result) {
-  if (result.suppressed && result.ending <= Ending::kDiscarded)
+  if (result.suppressed != 0 && result.ending <= Ending::kDiscarded)
     return "passed, with a suppressed finding";
   switch (result.ending) {
     case Ending::kAccepted:

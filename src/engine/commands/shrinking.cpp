@@ -16,13 +16,17 @@ class SameFinding {
   SameFinding(const Trial& trial, const CaseResult& failure, bool quick_samples)
       : trial_(trial),
         identity_(failure.findings.front().identity),
+        suppressed_(failure.suppressed),
         worker_(trial.property, options_for(trial, failure)) {
     worker_.options().quick_samples = quick_samples;
   }
 
   std::optional<Choices> operator()(const Choices& candidate) {
     CaseResult result = worker_.run({candidate});
-    if (result.findings.empty()) return std::nullopt;
+    // A case that slips into a suppressed fault would no longer show that this one is another.
+    const bool slips = (result.suppressed & ~suppressed_) != 0;
+    if (slips) worker_.stop();  // A sanitizer reports each place once in a process.
+    if (slips || result.findings.empty()) return std::nullopt;
     const Found& found = result.findings.front();
     bool same = found.identity == identity_;
     if (!same && found.line == "0" && identity_.starts_with(found.kind)) {
@@ -46,6 +50,7 @@ class SameFinding {
 
   const Trial& trial_;
   std::string identity_;
+  uint64_t suppressed_;
   Worker worker_;
   std::map<std::string, bool> by_addresses_;
 };

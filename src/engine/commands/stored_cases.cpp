@@ -39,10 +39,12 @@ class StoredRunner {
  public:
   StoredRunner(Trial& trial, Worker& worker) : trial_(trial), worker_(worker) {}
 
-  CaseResult run(const CaseFile& file) {
+  // A case that was saved for its failure has no draws beyond that point.
+  CaseResult run(const CaseFile& file, bool once_failed) {
     CaseResult result = worker_.run(source_of(file));
     require_no_error(result);
     const auto is_stale = [&](const Mismatch& each) {
+      if (each.kind == Mismatch::kLeftOut) return !once_failed;
       return each.kind != Mismatch::kUnused || result.ending <= Ending::kRejected;
     };
     const auto first = std::ranges::find_if(result.mismatches, is_stale);
@@ -93,14 +95,14 @@ std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker) {
     const std::optional<CaseFile> file = try_reading(trial, path);
     if (!file || file->property_key != trial.property.key || trial.should_stop()) continue;
     worker.stop();
-    const CaseResult result = runner.run(*file);
+    const CaseResult result = runner.run(*file, /*once_failed=*/true);
     if (result.ending == Ending::kFinding) {
       const Found& found = result.findings.front();
       if (!claim_finding(trial, found)) continue;
       warn("warpfuzz: " + path + " still fails\n");
       report_finding(trial, found, result.choices, path);
     } else if (result.ending <= Ending::kDiscarded && !interrupted()) {
-      const std::string state = result.suppressed
+      const std::string state = result.suppressed != 0
                                     ? " has only suppressed findings\n"
                                     : " no longer fails on " + trial.result.arch + "; move it to " +
                                           folder_of(trial) + "/ to keep it as a regression test\n";
@@ -110,9 +112,9 @@ std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker) {
   }
   worker.stop();
 
-  const auto run = [&](const CaseFile& file) {
+  const auto run = [&](const CaseFile& file, bool once_failed) {
     if (trial.should_stop()) return;
-    const CaseResult result = runner.run(file);
+    const CaseResult result = runner.run(file, once_failed);
     if (result.ending <= Ending::kDiscarded) passed.push_back({file.path, result.choices});
     if (result.ending != Ending::kFinding) return;
     warn("warpfuzz: " + file.path + " fails\n");
@@ -123,10 +125,12 @@ std::vector<StoredCase> replay_stored_cases(Trial& trial, Worker& worker) {
     if (regression.property != trial.property.name) continue;
     run(parse_case(regression.text,
                    "the regression at " +
-                       (regression.place.file + (":" + std::to_string(regression.place.line)))));
+                       (regression.place.file + (":" + std::to_string(regression.place.line)))),
+        /*once_failed=*/true);
   }
   for (const std::string& path : corpus_paths(trial)) {
-    if (const std::optional<CaseFile> file = try_reading(trial, path)) run(*file);
+    if (const std::optional<CaseFile> file = try_reading(trial, path))
+      run(*file, /*once_failed=*/false);
   }
   runner.sum_up();
   worker.options() = usual;

@@ -10,8 +10,10 @@ namespace warpfuzz::engine {
 WorkerOptions Trial::search_options() const {
   // Long enough for a sampled launch, and short enough to lose little when sampling cannot help.
   constexpr double kLargeCaseSeconds = 3;
-  return {
-      .runner = {.known = &known}, .timeout = settings.timeout, .large_timeout = kLargeCaseSeconds};
+  return {.runner = {.known = &known},
+          .drops_repeats = true,
+          .timeout = settings.timeout,
+          .large_timeout = kLargeCaseSeconds};
 }
 
 bool Trial::should_stop() const {

@@ -57,6 +57,9 @@ class RealGpu final : public Gpu {
       device::usage_error(std::string("cannot use the GPU: ") + runtime_.text_of(status));
   }
 
+  // An earlier case may have ended with an error unread.
+  void start_case() override { runtime_.finish(); }
+
   void settle() override {
     const int status = runtime_.finish();
     if (kind_of(status)) check(status);

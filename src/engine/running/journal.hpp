@@ -155,8 +155,8 @@ struct Journal {
   std::atomic<bool> running;
   Ending ending;
   bool sampled;
-  bool not_judged;  // A check met data that a sampled launch left unknown.
-  bool suppressed;
+  bool not_judged;      // A check met data that a sampled launch left unknown.
+  uint64_t suppressed;  // A bit, chosen by a hash, for each suppressed finding that it met.
   uint64_t buffer_bytes;
   uint64_t longest_buffer;  // In elements.
   uint64_t input_hash;      // Of libFuzzer's input.

@@ -209,6 +209,9 @@ void misuse(Text message) {
 void set_tag(Text tag) { runner().set_tag(tag.view()); }
 void add_label(Text label) { runner().add_label(intern(label.view())); }
 void add_note(Text note) { runner().add_note(note.view()); }
+void show_built(Text draw, const Part* parts, size_t count) {
+  if (Runner* active = Runner::active()) active->built_values().add(draw.view(), {parts, count});
+}
 void set_schedule(uint64_t seed) { runner().gpu().set_schedule(seed); }
 unsigned target_lanes() { return runner().gpu().target().lanes; }
 const char* target_name() { return runner().gpu().target().name.data(); }

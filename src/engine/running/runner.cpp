@@ -92,9 +92,11 @@ void Runner::run_once(const Source& source) {
   accepted_ = rejected_ = is_over_ = false;
   tag_.clear();
   notes_.clear();
+  built_values_.clear();
   journal_.ending = Ending::kAccepted;
   journal_.buffer_bytes = journal_.longest_buffer = 0;
-  journal_.sampled = journal_.not_judged = journal_.suppressed = false;
+  journal_.sampled = journal_.not_judged = false;
+  journal_.suppressed = 0;
   journal_.findings.clear();
   journal_.mismatches.clear();
   chooser_.start(source);

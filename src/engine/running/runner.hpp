@@ -9,6 +9,7 @@
 
 #include "device/finding.hpp"
 #include "engine/running/buffers.hpp"
+#include "engine/running/built_values.hpp"
 #include "engine/running/journal.hpp"
 #include "engine/running/properties.hpp"
 
@@ -43,6 +44,7 @@ class Runner final : public Referee {
   const Property& property() const { return *property_; }
   Gpu& gpu() { return gpu_; }
   Buffers& buffers() { return buffers_; }
+  BuiltValues& built_values() { return built_values_; }
   bool is_worker() const { return options_.is_worker; }
   void count_attempt(bool accepted) { (accepted ? accepted_ : rejected_) = true; }
   void set_tag(std::string_view tag) { tag_ = tag; }
@@ -108,6 +110,7 @@ class Runner final : public Referee {
   std::string first_suppressed_;    // Its identity.
   std::string tag_;
   std::vector<std::string> notes_;
+  BuiltValues built_values_;
   std::vector<Key> labels_;
   size_t leaked_bytes_ = 0;
   size_t leaking_cases_ = 0;

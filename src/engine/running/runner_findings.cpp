@@ -9,6 +9,7 @@
 #include "engine/running/crashes.hpp"
 #include "engine/running/runner.hpp"
 #include "engine/support/files.hpp"
+#include "engine/support/random.hpp"
 #include "engine/support/text.hpp"
 
 namespace warpfuzz::engine {
@@ -37,6 +38,8 @@ bool is_independent(FindingKind kind, uint32_t earlier) {
       bit_of(kBarrierDivergence) | bit_of(kInvalidLaneMask)};
   // What a case does after these, no program would.
   if ((earlier & (bit_of(kHostCrash) | bit_of(kHang) | bit_of(kDeviceAssert))) != 0) return false;
+  // An index that wraps within its buffer lands on another thread's element.
+  if ((earlier & bit_of(kIndexOverflow)) != 0) earlier |= bit_of(kGlobalRace);
   return std::ranges::any_of(kFamilies, [&](uint32_t family) {
     return (family & bit_of(kind)) != 0 && (family & earlier) == 0;
   });
@@ -102,8 +105,10 @@ void Runner::annotate(Finding& finding) {
 }
 
 void Runner::pass_over(const Finding& finding) {
-  if (std::exchange(journal_.suppressed, true)) return;
-  first_suppressed_ = device::identity_of(finding);
+  const std::string identity = device::identity_of(finding);
+  const uint64_t bit = uint64_t{1} << hash_of(identity) % 64;
+  if (std::exchange(journal_.suppressed, journal_.suppressed | bit) != 0) return;
+  first_suppressed_ = identity;
   if (!untraced_) ++journal_.tally.suppressed;  // A traced case runs twice.
 }
 
@@ -117,11 +122,12 @@ void Runner::publish(const Finding& finding) {
   Finding full = finding;
   if (full.stack.empty()) full.stack = stack_at(property_->place);
   for (const std::string& note : notes_) full.notes.push_back({note});
-  if (journal_.suppressed)
+  if (journal_.suppressed != 0)
     full.notes.push_back(
         {"This may follow from a suppressed finding earlier in the case: " + first_suppressed_});
   if (journal_.sampled)
     full.notes.push_back({"A launch of this case was sampled; replay --full runs it whole."});
+  if (!built_values_.text().empty()) full.notes.push_back({built_values_.text()});
   if (is_worker()) {
     const ChoiceSpan choices = journal_.record.span();
     const std::string schedule =

@@ -1,7 +1,7 @@
 // The engine's GPU interface over the virtual GPU.
 #include <cstdlib>
 
-#include "device/checks/host_wraps.hpp"
+#include "device/cases.hpp"
 #include "device/memory.hpp"
 #include "device/modules.hpp"
 #include "device/non_finite.hpp"
@@ -15,7 +15,7 @@ class VirtualGpu final : public Gpu {
  public:
   const abi::Target& target() const override { return device::current_target(); }
   bool has_code() const override { return !device::loaded_modules().empty(); }
-  void start_case() override { device::forget_host_wraps(); }
+  void start_case() override { device::start_case(); }
   void set_schedule(uint64_t seed) override { device::options().schedule = seed; }
 
   void* allocate(size_t bytes, std::string_view name) override {

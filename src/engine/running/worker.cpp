@@ -25,6 +25,8 @@ namespace warpfuzz::engine {
 namespace {
 
 constexpr int kPollMilliseconds = 50;
+// Output wakes the supervisor more often than the watchdog needs.
+constexpr double kLookSeconds = 0.04;
 // Leaves enough for the first and the last blocks of most kernels.
 constexpr uint64_t kQuickSampleShare = 128;
 
@@ -72,6 +74,8 @@ void Worker::start(const std::function<void()>& child) {
   journal_->running = journal_->went_on_after_finding = false;
   std::cout.flush();
   std::fflush(nullptr);
+  if (options_.drops_repeats && !options_.silent)
+    std::ranges::for_each(relays_, &OutputRelay::open);
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (process_ = fork()) < 0) {
     process_ = 0;
@@ -79,8 +83,12 @@ void Worker::start(const std::function<void()>& child) {
   }
   socket_ = ends[process_ == 0 ? 1 : 0];
   close(ends[process_ == 0 ? 0 : 1]);
-  if (process_ != 0) return;
+  if (process_ != 0) {
+    std::ranges::for_each(relays_, &OutputRelay::listen);
+    return;
+  }
 
+  std::ranges::for_each(relays_, &OutputRelay::take_over_in_worker);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_DFL);
@@ -137,11 +145,17 @@ CaseResult Worker::supervise(const std::function<void(Journal&, const RunnerOpti
 Worker::Wait Worker::wait(const std::function<bool()>& should_stop) {
   Watchdog watchdog(process_, *journal_, options_.timeout, options_.large_timeout);
   gave_up_ = false;
-  for (;;) {
-    pollfd ready{socket_, POLLIN, 0};
-    if (poll(&ready, 1, kPollMilliseconds) > 0) {
-      return receive_byte(socket_) ? Wait::kReplied : Wait::kDied;
+  for (double next_look = now() + kLookSeconds;;) {
+    pollfd ready[] = {{relays_[0].descriptor(), POLLIN, 0},
+                      {relays_[1].descriptor(), POLLIN, 0},
+                      {socket_, POLLIN, 0}};
+    poll(ready, std::size(ready), kPollMilliseconds);
+    for (size_t i = 0; i < relays_.size(); ++i) {
+      if (ready[i].revents != 0) relays_[i].forward();
     }
+    if (ready[2].revents != 0) return receive_byte(socket_) ? Wait::kReplied : Wait::kDied;
+    if (now() < next_look) continue;
+    next_look = now() + kLookSeconds;
     const Watchdog::Action action = watchdog.look();
     case_seconds_ = watchdog.case_seconds();
     if (action == Watchdog::kReportHang) kill(process_, kTimeoutSignal);
@@ -159,6 +173,7 @@ int Worker::reap() {
   int status = 0;
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) continue;
   process_ = 0;
+  std::ranges::for_each(relays_, &OutputRelay::finish);
   const std::vector<std::string> symbols = all_of(journal_->symbols);
   for (size_t i = 0; i + 1 < symbols.size(); i += 2) {
     device::learn_symbolized(whole_number(symbols[i]), symbols[i + 1]);

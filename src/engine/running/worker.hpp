@@ -10,13 +10,15 @@
 #include <vector>
 
 #include "engine/running/journal.hpp"
+#include "engine/running/output_relay.hpp"
 #include "engine/running/runner.hpp"
 
 namespace warpfuzz::engine {
 
 struct WorkerOptions {
   RunnerOptions runner;
-  bool silent = false;  // Drops what the property prints.
+  bool silent = false;         // Drops what the property prints.
+  bool drops_repeats = false;  // Of a line that it prints.
   bool symbolize = true;
   // Seconds of processor time. A small case that takes longer is a hang; a large one is given up.
   // Zero is no limit.
@@ -33,7 +35,7 @@ struct CaseResult {
   std::string error;
   bool sampled = false;
   bool not_judged = false;
-  bool suppressed = false;
+  uint64_t suppressed = 0;  // See Journal.
   bool is_large = false;
   double hidden_bits = 0;  // See Journal.
   double seconds = 0;
@@ -73,6 +75,7 @@ class Worker {
   const Property& property_;
   WorkerOptions options_;
   std::unique_ptr<Journal, Unmap> journal_;
+  std::array<OutputRelay, 2> relays_{OutputRelay(stdout), OutputRelay(stderr)};
   pid_t process_ = 0;
   int socket_ = -1;
   size_t names_read_ = 0;

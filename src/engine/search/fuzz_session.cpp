@@ -112,7 +112,7 @@ bool FuzzSession::run(std::string_view input) {
   std::fflush(stdout);
   if (ending == Ending::kFinding) runner_->retire();
   // libFuzzer would come back to a case that crashes, for the code that it reaches on its way.
-  if (ending == Ending::kDiscarded && journal_.suppressed) return false;
+  if (ending == Ending::kDiscarded && journal_.suppressed != 0) return false;
   // The way to another finding may lead through a known one.
   return ending <= Ending::kDiscarded || ending == Ending::kKnownFinding;
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cassert>
+#include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -43,6 +44,16 @@ WARPFUZZ_PROPERTY(passes, c) {
 }
 
 WARPFUZZ_PROPERTY(prints, c) { std::printf("drew %d\n", c.draw("x", wf::integers(0, 1000000))); }
+
+WARPFUZZ_PROPERTY(complains, c) {
+  std::fputs("bad width\n", stderr);
+  std::printf("width %d\n", draw_width(c) % 2);
+}
+
+WARPFUZZ_PROPERTY(draws_late, c) {
+  WARPFUZZ_CHECK(draw_width(c) < 100);
+  c.draw("row", wf::integers(0, 9));
+}
 
 WARPFUZZ_PROPERTY(too_wide, c) {
   const int rows = c.draw("rows", wf::extent(1, 1 << 20));
@@ -173,6 +184,18 @@ WARPFUZZ_PROPERTY(has_wide_rows, c) {
 
 WARPFUZZ_PROPERTY(also_too_wide, c) { require_narrow(draw_width(c) / 2); }
 WARPFUZZ_PROPERTY(also_too_wide_again, c) { require_narrow(draw_width(c)); }
+
+WARPFUZZ_PROPERTY(behind_a_known_fault, c) {
+  const int width = draw_width(c);
+  if (width < 3) sink = INT_MAX - 1 + 2 * width;
+  WARPFUZZ_CHECK(width < 0);
+}
+
+WARPFUZZ_PROPERTY(builds_values, c) {
+  c.draw("out", wf::layouts({2, 3}, wf::LayoutKinds::kPacked));
+  c.draw("text", wf::label_sequences(20, 2, 0));
+  WARPFUZZ_CHECK(sink == 1);
+}
 
 WARPFUZZ_PROPERTY(regressed, c) { WARPFUZZ_CHECK(c.draw("x", wf::integers<int>()) != 7654321); }
 WARPFUZZ_REGRESSION(regressed, R"case(

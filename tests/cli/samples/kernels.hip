@@ -65,6 +65,11 @@ __global__ void mark_rows(float* out, int width, bool clears) {
   clears ? clear(out[start]) : fill(out[start]);
 }
 
+__global__ void number_rows(char* out, unsigned width) {
+  const unsigned start = blockIdx.x * width;
+  out[start] = static_cast<char>(blockIdx.x);
+}
+
 // Skips element 1000, writes element 2000 twice, or is wrong at element 3000.
 __global__ void double_indices(unsigned* out, int fault) {
   const unsigned i = blockIdx.x * kThreads + threadIdx.x;
@@ -163,6 +168,18 @@ WARPFUZZ_PROPERTY(marks_rows, c) {
   const int width = c.draw("width", wf::extent(1, 1 << 20));
   auto out = c.scratch<float>("out", size_t(rows) * width);
   mark_rows<<<rows, 1>>>(out.data(), width, c.draw("clears", wf::booleans()));
+}
+
+WARPFUZZ_PROPERTY(leaves_an_error, c) {
+  WARPFUZZ_CHECK(hipPeekAtLastError() == hipSuccess);
+  WARPFUZZ_CHECK(hipSetDevice(c.draw("device", wf::integers(1, 100))) != hipSuccess);
+}
+
+// Rows past 2^32 elements wrap onto the first ones.
+WARPFUZZ_PROPERTY(wraps_onto_others, c) {
+  const unsigned rows = c.draw("rows", wf::element_of({4U, 5U, 6U}));
+  auto out = c.scratch<char>("out", size_t{rows} << 30);
+  number_rows<<<rows, 1>>>(out.data(), 1U << 30);
 }
 
 WARPFUZZ_PROPERTY(leaks, c) {

@@ -24,6 +24,7 @@ class Outcome {
 
   Verdict accepted() const {
     if (how_ == kAccepted) return Verdict::pass();
+    if (how_ == kStatus && status_ == 0) return Verdict::fail("the call returned false");
     if (how_ == kStatus) return Verdict::fail("the call was rejected with status ", status_);
     return Verdict::fail("the call was rejected: ", reason_);
   }

@@ -139,4 +139,25 @@ inline std::optional<Overlap> find_overlap(const Layout& layout) {
   return detail::OverlapSearch(layout).run(layout);
 }
 
+// Names the first reason why nothing can be written through the layout, or is null if there is
+// none. A validator tends to have one rule, and so one fault, for each, which makes them good tags.
+//
+//   if (const char* flaw = wf::flaw_of(out, sizeof(float))) {
+//     c.tag(flaw);
+//     WARPFUZZ_CHECK(outcome.rejected());
+//   }
+inline const char* flaw_of(const Layout& layout, size_t element_bytes) {
+  if (!is_addressable(layout, element_bytes)) {
+    const std::optional<Bounds> bounds = bounds_of(layout);
+    return bounds && bounds->begin < 0 ? "before the buffer" : "too large to address";
+  }
+  if (!find_overlap(layout)) return nullptr;
+  const std::vector<size_t> axes = detail::stepping_axes(layout);
+  const int64_t least = layout.strides[axes.front()];
+  if (least == 0) return "zero stride";
+  if (std::any_of(axes.begin(), axes.end(), [&](size_t axis) { return layout.strides[axis] < 0; }))
+    return "overlap with a negative stride";
+  return least == 1 ? "overlap with a unit stride" : "overlap without a unit stride";
+}
+
 }  // namespace warpfuzz

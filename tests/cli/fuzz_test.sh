@@ -18,6 +18,10 @@ expect 0 'validates: the corpus has' warpfuzz corpus "$HOST" --property validate
 [[ ! -e corpus/validates/0123456789abcdef.case ]] || fail "a case that adds nothing is kept"
 (($(count_cases corpus) <= grown + 1 && $(count_cases corpus) > 5)) || fail "pruned to $(ls -R corpus)"
 
+# The corpus keeps a case of each tag.
+succeed fuzz has_classes --cases 2000 --corpus tagged
+same "$(grep -rh '^class = ' tagged | sort -u | wc -l)" 20
+
 # It goes on after a finding. Two jobs report each once.
 expect 1 'two_faults on gfx90a: FAILED with 2 findings' fuzz two_faults --property passes \
   --cases 4000 --jobs 2

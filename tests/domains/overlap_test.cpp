@@ -92,6 +92,19 @@ TEST(Layout, NestingIgnoresOrderSignAndAxesOfOne) {
   EXPECT_EQ(packed_layout({2, 3, 4}).strides, (Index{12, 4, 1}));
 }
 
+TEST(Layout, FlawNamesTheFirstReasonAgainstWriting) {
+  EXPECT_EQ(flaw_of({{3, 4}, {2, 5}}, 4), nullptr);
+  EXPECT_EQ(flaw_of({{1, 4}, {0, -1}, 3}, 4), nullptr);
+  EXPECT_EQ(flaw_of({{0, 4}, {0, 0}}, 4), nullptr);
+  EXPECT_STREQ(flaw_of({{2, 2}, {0, -1}}, 4), "before the buffer");
+  EXPECT_STREQ(flaw_of({{2, 2}, {0, kMax / 4}}, 4), "too large to address");
+  EXPECT_STREQ(flaw_of({{3, 2}, {kMin, 1}}, 4), "too large to address");
+  EXPECT_STREQ(flaw_of({{2, 2}, {-1, 0}, 1}, 4), "zero stride");
+  EXPECT_STREQ(flaw_of({{2, 3}, {-2, 1}, 2}, 4), "overlap with a negative stride");
+  EXPECT_STREQ(flaw_of({{2, 3}, {2, 1}}, 4), "overlap with a unit stride");
+  EXPECT_STREQ(flaw_of({{2, 4, 1}, {4, 2, 1}}, 4), "overlap without a unit stride");
+}
+
 TEST(Layout, AddressableMeansInsideABufferOf63Bits) {
   EXPECT_TRUE(is_addressable({{3}, {-2}, 4}, 4));
   EXPECT_FALSE(is_addressable({{3}, {-2}, 3}, 4));

@@ -36,6 +36,22 @@ TEST(Generator, KeepsMostProductsOfExtentsSmall) {
   EXPECT_GT(small, 750);
 }
 
+TEST(Generator, MakesTinyCasesAtSmallSizes) {
+  const auto padded_shape = [](Draws& d) {
+    std::vector<int64_t> numbers = shape(d);
+    numbers.push_back(d.draw("padding", wf::integers(0, 1000)));
+    return numbers;
+  };
+  const auto count_tiny = [&](int size) {
+    int tiny = 0;
+    for (uint64_t seed = 0; seed < 1000; ++seed)
+      tiny += std::ranges::max(run_draws({{}, seed, size}, padded_shape)->value) <= 6 ? 1 : 0;
+    return tiny;
+  };
+  EXPECT_THAT(count_tiny(10), testing::AllOf(testing::Gt(400), testing::Lt(600)));
+  EXPECT_LT(count_tiny(kFullSize), 50);
+}
+
 TEST(Steering, LandsOnBothSidesOfEachLimit) {
   Random random(1);
   std::set<std::pair<int, bool>> reached;
@@ -116,9 +132,11 @@ TEST(Mutator, HintsAtTheOtherOperandWithItsSign) {
   Choices choices =
       run_draws({}, [](Draws& d) { return d.draw("x", wf::integers<int>()); })->choices;
   choices[0].value = static_cast<uint64_t>(-5);
-  const std::array comparisons{
-      Comparison{static_cast<uint32_t>(-77), static_cast<uint32_t>(-5), 4, true}};
-  EXPECT_EQ(static_cast<int64_t>(hints_for(choices, comparisons).at(0).value), -77);
+  for (const uint8_t bytes : {4, 8}) {
+    const std::array comparisons{
+        Comparison{static_cast<uint32_t>(-77), static_cast<uint32_t>(-5), bytes, true}};
+    EXPECT_EQ(static_cast<int64_t>(hints_for(choices, comparisons).at(0).value), -77);
+  }
 }
 
 TEST(RapidCheck, GeneratesAndShrinksWithinADomain) {

@@ -90,6 +90,19 @@ TEST(Shrinker, ShortensListsThatShareALength) {
       "[[6], [7]]");
 }
 
+TEST(Shrinker, DeletesTheFirstItemOfEveryBuffer) {
+  expect_minimum(
+      [](Draws& d) {
+        const int batch = d.draw("batch", wf::extent(1, 8));
+        const auto frames = d.draw("frames", wf::ragged_lengths(batch, 0, 3));
+        const auto labels = d.draw("labels", wf::ragged_lengths(batch, 0, 3));
+        bool fails = false;
+        for (int i = 0; i < batch; ++i) fails |= frames[i] == 2 && labels[i] == 1;
+        return failure_if(fails, batch);
+      },
+      "1");
+}
+
 TEST(Shrinker, PrefersWholeNumbersAndShortFractions) {
   expect_minimum(
       [](Draws& d) {

@@ -17,6 +17,10 @@ constexpr std::array<double, 16> kExtentBudgets{6,  8,  9,  10, 10, 11, 11, 12,
                                                 12, 13, 13, 14, 15, 17, 18, 21};
 // An extent that is drawn late still gets this many bits.
 constexpr double kMinExtentBits = 2;
+// Half of the cases below this size are tiny: every draw lies within a few steps of its simplest
+// value. Many faults need several numbers to be related, as small ones often are by chance.
+constexpr int kTinyBelow = 16;
+constexpr uint64_t kTinyReach = 4;
 // Seeds stay short enough to read out.
 constexpr uint64_t kLastSeed = 999999;
 
@@ -41,6 +45,7 @@ Generator::Generator(uint64_t seed, int size)
   // Full budgets come early: a run of a hundred cases must meet sizes past a block.
   const double growth = std::min(1.0, (size_ + 10) / 30.0);
   extent_bits_left_ = random_.pick(kExtentBudgets) * growth;
+  is_tiny_ = size_ < kTinyBelow && random_.one_in(2);
 }
 
 uint64_t Generator::any_magnitude(uint64_t last) {
@@ -58,6 +63,10 @@ uint64_t Generator::integer(const Range& range) {
   const bool down = origin == high_of(range) || (origin > low_of(range) && random_.one_in(2));
   const auto room = static_cast<uint64_t>(down ? origin - low_of(range) : high_of(range) - origin);
   const auto away = [&](uint64_t distance) { return down ? origin - distance : origin + distance; };
+  if (is_tiny_) {
+    const uint64_t distance = random_.one_in(2) ? 0 : random_.up_to(std::min(room, kTinyReach));
+    return static_cast<uint64_t>(away(distance));
+  }
   Wide value = 0;
   switch (random_.below(10)) {
     case 0: return edge_value(range, random_.next());
@@ -99,6 +108,7 @@ uint64_t Generator::extent(const Range& range) {
   const Wide high = std::min(high_of(range), std::max(low, Wide{0}) + allowed + 1);
   const Wide first = std::clamp(Wide{0}, low, high);
   const auto span = static_cast<uint64_t>(high - first);
+  if (is_tiny_) return static_cast<uint64_t>(first + random_.up_to(std::min(span, kTinyReach)));
   switch (random_.below(10)) {
     case 0: return clamp_integer(range, low + random_.below(2));
     case 1: return clamp_integer(range, high - random_.below(3) / 2);
@@ -127,7 +137,7 @@ uint64_t Generator::number(const Range& range) {
 uint64_t Generator::length(uint64_t min_size, uint64_t max_size, size_t depth) {
   // Shorter further down, or nested lists would grow as a power of their depth.
   const uint64_t usual = (8 + size_ / 4) >> std::min<size_t>(depth, 2);
-  const uint64_t longest = random_.one_in(16) ? usual * usual : usual;
+  const uint64_t longest = is_tiny_ ? kTinyReach / 2 : random_.one_in(16) ? usual * usual : usual;
   return min_size + random_.up_to(std::min(max_size - min_size, longest));
 }
 

@@ -37,6 +37,7 @@ class Generator {
   Random random_;
   int size_;
   double extent_bits_left_;
+  bool is_tiny_;
   Wide previous_ = 0;
 };
 

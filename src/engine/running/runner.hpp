@@ -48,6 +48,7 @@ class Runner final : public Referee {
   bool is_worker() const { return options_.is_worker; }
   void count_attempt(bool accepted) { (accepted ? accepted_ : rejected_) = true; }
   void set_tag(std::string_view tag) { tag_ = tag; }
+  const std::string& tag() const { return tag_; }
   void add_note(std::string_view note) { notes_.emplace_back(note); }
   void add_label(Key label);
   // The case as the text of a case file.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "device/execution/coverage.hpp"
 #include "engine/support/error.hpp"
 #include "engine/support/order.hpp"
 #include "engine/support/text.hpp"
@@ -18,6 +19,8 @@ constexpr size_t kMaxStudied = 4096;
 constexpr size_t kMaxHintUses = 1 << 18;
 constexpr size_t kMaxHints = 256;
 constexpr size_t kMaxComparisons = 256;
+// A case is tiny if the product of its extents has no more bits than this.
+constexpr double kTinyBits = 5;
 
 // Called several times for each case, where hash_of would be a tenth of the time.
 uint64_t quick_hash(std::string_view bytes) {
@@ -42,6 +45,16 @@ void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes
     if (before[i].value != after[i].value)
       changes.push_back(named + (after[i].kind == Kind::kList ? 1 : 0));
   }
+}
+
+// A tag names a class of inputs, which need have no code of its own. The corpus keeps a tiny case
+// and another of each class and ending, as the next fault is often a step or two from one of those.
+void count_as_coverage(std::string_view tag, Ending ending, double extent_bits) {
+  static std::array<uint8_t, 1 << 11> counters{};
+  [[maybe_unused]] static const bool registered =
+      (device::register_counters({counters.data(), counters.size()}), true);
+  const uint64_t outcome = 2 * static_cast<uint64_t>(ending) + (extent_bits <= kTinyBits ? 1 : 0);
+  counters[mix(quick_hash(tag) + outcome) % counters.size()] = 1;
 }
 
 std::string_view text_of(std::span<const uint8_t> bytes) {
@@ -107,6 +120,7 @@ bool FuzzSession::run(std::string_view input) {
       extent_bits(journal_.record.span()) + (hash == last_output_ ? aimed_hidden_bits_ : 0);
   journal_.spending.add(bits,
                         options_.goes_by_clock ? now() - start : Spending::usual_seconds(bits));
+  if (!runner_->tag().empty()) count_as_coverage(runner_->tag(), ending, bits);
   if (std::exchange(log_.recording, false)) study(hash, property);
   if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
   std::fflush(stdout);
@@ -119,12 +133,13 @@ bool FuzzSession::run(std::string_view input) {
 
 void FuzzSession::study(uint64_t hash, const Property& property) {
   to_study_ = 0;
-  if (studied_.size() == kMaxStudied) studied_.clear();
+  if (studied_.size() == kMaxStudied) studied_.clear(), tiny_.clear();
   if (hint_uses_.size() > kMaxHintUses) hint_uses_.clear();
   const ChoiceSpan choices = journal_.record.span();
   const std::span comparisons(log_.entries.data(), log_.size);
   Studied& studied =
       studied_[hash] = {&property, {choices.begin(), choices.end()}, journal_.hidden_bits()};
+  if (extent_bits(choices) <= kTinyBits) tiny_.push_back(hash);
 
   // A hint that many inputs share has been tried with them. The new ones lie behind the branch that
   // this input was the first to take.
@@ -150,6 +165,8 @@ void FuzzSession::study(uint64_t hash, const Property& property) {
 size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random) {
   Source source;
   const Property& property = decode(input, source);
+  // It would take a shorter crash of any other property for the same one.
+  if (input.size() > bytes.size()) options_.properties = {&property};
   edited_.assign(source.given.begin(), source.given.end());
   if (!edited_.empty()) {
     const size_t index = random.below(edited_.size());
@@ -210,12 +227,15 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
     to_study_ = hash;
     return size;
   }
+  // Where size costs nothing, as in a validator, the corpus fills with huge cases.
+  if (hash != last_output_ && !tiny_.empty() && random.one_in(3))
+    base = studied_.find(random.pick(tiny_));
   Casualties& casualties = journal_.casualties;
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
   constexpr std::array<Key, 1> kWholeCase{};
   // A wholly new case now and then gets out of a corpus that has gone stale.
-  if (property == nullptr || (random.one_in(16) && casualties.can_risk(kWholeCase))) {
+  if (property == nullptr || (random.one_in(8) && casualties.can_risk(kWholeCase))) {
     property = random.pick(options_.properties);
   } else {
     last_base_ = base->first;

@@ -64,6 +64,7 @@ class FuzzSession {
   Choices edited_;
   std::vector<Key> changes_;
   std::unordered_map<uint64_t, Studied> studied_;
+  std::vector<uint64_t> tiny_;  // Some keys of that.
   std::unordered_map<uint64_t, uint32_t> hint_uses_;
   uint64_t to_study_ = 0;
   // libFuzzer mutates its last mutation a few times before it picks another input.

@@ -197,6 +197,8 @@ void add_hints(ChoiceSpan choices, uint64_t have, uint64_t want, uint8_t bytes, 
     hints.push_back({i, value});
     ++matches;
   }
+  // The optimiser may compare a negative 32-bit number in 64 bits, without its sign.
+  if (bytes == 8 && (have | want) >> 31 == 1) add_hints(choices, have, want, 4, offset, hints);
 }
 
 }  // namespace

@@ -57,6 +57,7 @@ void hoist_descendants(ShrinkState& state);
 void join_lists(ShrinkState& state);
 void sort_siblings(ShrinkState& state);
 void delete_and_renumber(ShrinkState& state);
+void delete_first_items(ShrinkState& state);
 void delete_iterations(ShrinkState& state);
 
 // shrink_values.cpp

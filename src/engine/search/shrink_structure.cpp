@@ -173,6 +173,23 @@ void delete_and_renumber(ShrinkState& state) {
   }
 }
 
+// Lowering a count, such as the batch, cuts its last item off each buffer. This takes the first
+// item out of all of them instead.
+void delete_first_items(ShrinkState& state) {
+  for (size_t i = 0; i < state.best().size() && !state.stopped(); ++i) {
+    Choices candidate = state.best();
+    const uint64_t items = candidate[i].value;
+    if (!is_count(candidate[i]) || items < 2 || !contains(candidate[i].range, items - 1)) continue;
+    --candidate[i].value;
+    for (size_t data = candidate.size(); --data > i;) {
+      const size_t values = end_of(candidate, data) - data - 1;
+      if (candidate[data].kind != Kind::kData || values % items != 0) continue;
+      candidate.erase(candidate.begin() + data + 1, candidate.begin() + data + 1 + values / items);
+    }
+    state.offer(candidate);
+  }
+}
+
 // A name that recurs among siblings marks the turns of a loop. One turn is deleted, and the draw
 // that counts them is lowered.
 void delete_iterations(ShrinkState& state) {

@@ -55,6 +55,12 @@ WARPFUZZ_PROPERTY(draws_late, c) {
   c.draw("row", wf::integers(0, 9));
 }
 
+// No branch depends on the class.
+WARPFUZZ_PROPERTY(has_classes, c) {
+  const char name = static_cast<char>('a' + c.draw("class", wf::integers(0, 19)));
+  c.tag(std::string_view(&name, 1));
+}
+
 WARPFUZZ_PROPERTY(too_wide, c) {
   const int rows = c.draw("rows", wf::extent(1, 1 << 20));
   const int width = draw_width(c);

@@ -123,6 +123,7 @@ bool launch(const abi::Kernel& kernel, const LaunchConfig& config, void* const* 
   auto lock = lock_gpu();
   check_wrapped_grid(kernel, config);
   if (!check_launch_limits(kernel, config, current_target())) return false;
+  if (sampling_hooks().launching) sampling_hooks().launching();
   if (options().async) {
     lock.unlock();
     start_on_thread(kernel, config, arguments);

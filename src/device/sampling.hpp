@@ -15,6 +15,8 @@ struct SamplingHooks {
   std::function<void()> unknown_read;
   // Called every so often during a long launch.
   std::function<void(uint64_t blocks_done, uint64_t blocks)> progress;
+  // Called before each launch.
+  std::function<void()> launching;
 };
 SamplingHooks& sampling_hooks();
 

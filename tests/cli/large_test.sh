@@ -21,6 +21,14 @@ holds findings/marks_rows-* '^rows = 2049$'
 expect 1 'A launch of this case was sampled' warpfuzz replay "$KERNELS" --case wraps/clears.case
 rm -r findings
 
+# Launches for each of many steps are slow, and no hang. Launches without end are one.
+write_case steps/launches_each_step/long.case launches_each_step 'steps = 60000' 'ends = true'
+write_case steps/launches_each_step/short.case launches_each_step 'steps = 2' 'ends = true'
+expect 0 'long.case was given up as too large' warpfuzz check "$KERNELS" --property launches_each_step \
+  --corpus steps --cases 0 --timeout 0.3s
+write_case x.case launches_each_step 'steps = 2' 'ends = false'
+expect 1 'WarpSanitizer: hang' replay --timeout 0.3s
+
 export WARPFUZZ_OPTIONS=sample_budget=10000
 write_case x.case numbers 'count = 1000000'
 expect 0 'x.case: sampled, and not judged' replay

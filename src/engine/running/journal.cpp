@@ -112,7 +112,13 @@ bool Journal::is_large() const {
   // A block for each of 2^16 rows already takes the virtual GPU about a second.
   constexpr double kLargeExtentBits = 15.9;
   constexpr uint64_t kLargeBytes = 4 << 20;
-  return buffer_bytes > kLargeBytes || extent_bits(record.span()) > kLargeExtentBits;
+  // A few launches for each of many steps, as in a decoder. An endless loop outruns its sizes.
+  constexpr uint64_t kManyLaunches = 200;
+  constexpr double kLaunchesPerItem = 16;
+  const double bits = extent_bits(record.span());
+  const bool has_many_steps = launches >= kManyLaunches &&
+                              static_cast<double>(launches) <= kLaunchesPerItem * std::exp2(bits);
+  return buffer_bytes > kLargeBytes || bits > kLargeExtentBits || has_many_steps;
 }
 
 double Journal::hidden_bits() const {

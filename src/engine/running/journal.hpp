@@ -159,10 +159,11 @@ struct Journal {
   uint64_t suppressed;  // A bit, chosen by a hash, for each suppressed finding that it met.
   uint64_t buffer_bytes;
   uint64_t longest_buffer;  // In elements.
-  uint64_t input_hash;      // Of libFuzzer's input.
-  double case_started;      // Likewise.
-  TextLog findings;         // The fields of each Found.
-  TextLog mismatches;       // Four for each: kind, line, key and text.
+  uint64_t launches;
+  uint64_t input_hash;  // Of libFuzzer's input.
+  double case_started;  // Likewise.
+  TextLog findings;     // The fields of each Found.
+  TextLog mismatches;   // Four for each: kind, line, key and text.
   TextLog error;
 
   // The worker's whole life.

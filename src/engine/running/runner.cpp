@@ -64,7 +64,8 @@ Runner& Runner::create(Journal& journal, RunnerOptions options) {
   }
   device::set_finding_hooks(std::move(hooks));
   device::sampling_hooks() = {[] { the_runner->note_sampling(); },
-                              [] { the_runner->end_unjudged(); }, the_runner->options_.progress};
+                              [] { the_runner->end_unjudged(); }, the_runner->options_.progress,
+                              [] { ++the_runner->journal_.launches; }};
   the_runner->gpu_.start();
   catch_crashes(the_runner->is_worker());
   return *the_runner;
@@ -94,7 +95,7 @@ void Runner::run_once(const Source& source) {
   notes_.clear();
   built_values_.clear();
   journal_.ending = Ending::kAccepted;
-  journal_.buffer_bytes = journal_.longest_buffer = 0;
+  journal_.buffer_bytes = journal_.longest_buffer = journal_.launches = 0;
   journal_.sampled = journal_.not_judged = false;
   journal_.suppressed = 0;
   journal_.findings.clear();

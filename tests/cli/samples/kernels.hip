@@ -182,6 +182,13 @@ WARPFUZZ_PROPERTY(wraps_onto_others, c) {
   number_rows<<<rows, 1>>>(out.data(), 1U << 30);
 }
 
+WARPFUZZ_PROPERTY(launches_each_step, c) {
+  const int steps = c.draw("steps", wf::extent(1, 60000));
+  const bool ends = c.draw("ends", wf::booleans());
+  auto out = c.scratch<char>("out", 1024);
+  for (int step = 0; step < 4 * steps || !ends; ++step) number_rows<<<1024, 1>>>(out.data(), 1);
+}
+
 WARPFUZZ_PROPERTY(leaks, c) {
   void* memory = nullptr;
   WARPFUZZ_CHECK(hipMalloc(&memory, size_t{c.draw("gib", wf::integers(1U, 8U))} << 30) ==

@@ -140,6 +140,11 @@ VendorCompiler vendor_compiler(const Settings& settings, const std::string& arch
   result.target = arch.empty() ? "this machine's GPU" : "a real " + arch;
   append(result.command, {"-I", installation_root() + "/include"});
   result.user = flags.common;
+  // nvcc takes a bare comma for the start of another macro.
+  for (size_t i = 1; is_nvidia && i < result.user.size(); ++i) {
+    if (result.user[i - 1] == "-D")
+      result.user[i] = joined(split(result.user[i] + ",", ','), "\\,");
+  }
   // nvcc refuses a second -std or -O.
   for (const char* usual : {"-std=c++17", "-O2"}) {
     const std::string_view name = usual[1] == 'O' ? "-O" : "-std";

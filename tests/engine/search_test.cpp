@@ -82,6 +82,17 @@ TEST(Steering, AllowsForAFactorThatIsNoExtent) {
   EXPECT_GT(near_limit, 15);
 }
 
+TEST(Steering, TakesEachExtentPastTheHardLimitsInTurn) {
+  const auto sizes = [](Draws& d) {
+    return std::vector{d.draw("rows", wf::extent(0, 1 << 20)), d.draw("n", wf::extent(2, 1 << 20))};
+  };
+  Choices choices = run_draws({{}, 1}, sizes)->choices;
+  std::vector<std::vector<int>> tried;
+  while (stretch_in_turn(choices, tried.size()))
+    tried.push_back(run_draws({choices}, sizes)->value);
+  EXPECT_EQ(tried, (std::vector<std::vector<int>>{{65536, 2}, {1, 65536}, {1025, 2}, {1, 1025}}));
+}
+
 TEST(Steering, TakesEachExtentPastABlockWhileTheOthersAreSmall) {
   Random random(1);
   std::set<size_t> stretched;

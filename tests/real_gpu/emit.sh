@@ -9,7 +9,7 @@ here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 source "$here/../expect.sh"
 
 printf 'version = 1\nproperty = "faults_are_found"\n[draws]\nfault = "none"\n' >none.case
-replay=("$warpfuzz" replay "$here/properties.hip" --case none.case --cache cache)
+replay=("$warpfuzz" replay "$here/properties.hip" --case none.case --cache cache -D 'SUM(a,b)=a + b')
 expect 0 'properties replay --case cases' "${replay[@]}" --offload-arch="$target" --emit built
 mv built carried
 rm -r cache

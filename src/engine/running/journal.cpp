@@ -76,6 +76,10 @@ bool Spending::can_afford(double extent_bits) const {
   return is_cheap || seconds[which] + kHeadStart < kShares[which] * total;
 }
 
+bool Spending::is_mostly_small() const {
+  return 2 * seconds[0] >= std::accumulate(seconds.begin(), seconds.end(), 0.0);
+}
+
 bool Spending::neglects_huge_cases() const {
   return seconds.back() <
          0.75 * kShares.back() * std::accumulate(seconds.begin(), seconds.end(), 0.0);

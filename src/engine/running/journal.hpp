@@ -121,10 +121,13 @@ struct Spending {
 
   std::array<double, kClasses> seconds;
   std::array<uint64_t, kClasses> cases;
+  uint64_t stretches;  // The turns of stretch_in_turn so far.
 
   void add(double extent_bits, double case_seconds);
   // Whether cases of this size have so far had no more than their share of the time.
   bool can_afford(double extent_bits) const;
+  // Whether small cases have had half of the time.
+  bool is_mostly_small() const;
   // Whether the cases around 2^31 have had well under their share.
   bool neglects_huge_cases() const;
 };

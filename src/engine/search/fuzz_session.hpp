@@ -48,10 +48,12 @@ class FuzzSession {
     std::vector<Hint> hints;  // Those not tried yet, the most promising last.
   };
 
+  static uint64_t quick_hash(std::string_view bytes);
   const Property& decode(std::string_view input, Source& source);
   void study(uint64_t hash, const Property& property);
   size_t cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random);
   bool steer(const Studied& base, Random& random);
+  bool try_a_limit(const Studied& base, Random& random);
   void edit(Studied& base, const Studied* other, Random& random);
 
   Journal& journal_;

@@ -41,5 +41,8 @@ bool steer_to_overflow(Choices& choices, Random& random, double hidden_bits = 0)
 // Takes one extent, or two, just past a limit of blocks or grids, and makes the others least, so
 // that the case stays cheap. Returns false if there is no extent.
 bool stretch_one_extent(Choices& choices, Random& random);
+// The same without chance, for the limits of a grid and a block: each turn from zero on takes
+// another extent or limit. Returns false once all have had theirs.
+bool stretch_in_turn(Choices& choices, uint64_t turn);
 
 }  // namespace warpfuzz::engine

@@ -40,6 +40,21 @@ bool stretch_one_extent(Choices& choices, Random& random) {
   return !extents.empty();
 }
 
+bool stretch_in_turn(Choices& choices, uint64_t turn) {
+  constexpr std::array<uint64_t, 2> kHardLimits{65535, 1024};
+  // A case with more has a list of them.
+  constexpr size_t kMaxExtents = 6;
+  std::vector<Choice*> extents;
+  for (Choice& choice : choices) {
+    if (choice.is_extent()) extents.push_back(&choice);
+  }
+  const size_t count = std::min(extents.size(), kMaxExtents);
+  if (turn >= kHardLimits.size() * count) return false;
+  for (Choice* extent : extents) extent->value = clamp_integer(extent->range, 1);
+  extents[turn % count]->value = kHardLimits[turn / count] + 1;
+  return true;
+}
+
 bool steer_to_overflow(Choices& choices, Random& random, double hidden_bits) {
   const std::vector<Choice*> extents = shuffled_extents(choices, random);
 

@@ -1,0 +1,142 @@
+// The session's choice of the next case: which input to start from, and which edit to make.
+#include <algorithm>
+#include <utility>
+
+#include "engine/search/fuzz_session.hpp"
+#include "engine/support/text.hpp"
+
+namespace warpfuzz::engine {
+namespace {
+
+// The draws that an edit changed, as far as the two cases can be compared. A list's length counts
+// apart from its elements.
+void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes) {
+  changes.clear();
+  Key named = 0;
+  for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+    if (before[i].key != after[i].key) break;
+    if (after[i].key != key_of("")) named = after[i].key;
+    if (before[i].value != after[i].value)
+      changes.push_back(named + (after[i].kind == Kind::kList ? 1 : 0));
+  }
+}
+
+std::string_view text_of(std::span<const uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace
+
+// For -minimize_crash, which wants something shorter than an input that never ran to its end.
+size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random) {
+  Source source;
+  const Property& property = decode(input, source);
+  // It would take a shorter crash of any other property for the same one.
+  if (input.size() > bytes.size()) options_.properties = {&property};
+  edited_.assign(source.given.begin(), source.given.end());
+  if (!edited_.empty()) {
+    const size_t index = random.below(edited_.size());
+    for (size_t parent = index; parent-- > 0;) {
+      if (edited_[parent].depth >= edited_[index].depth) continue;
+      if (edited_[parent].kind == Kind::kList) --edited_[parent].value;
+      break;
+    }
+    edited_.erase(edited_.begin() + index, edited_.begin() + end_of(edited_, index));
+  }
+  return pack_case(property.key, random.next(), edited_, bytes);
+}
+
+// Where every case is slow, as when each shape is compiled, a fixed rate would leave the time for
+// huge ones unused.
+bool FuzzSession::steer(const Studied& base, Random& random) {
+  if (!random.one_in(journal_.spending.neglects_huge_cases() ? 3 : 32)) return false;
+  // In a small case, a table of fixed size looks like a factor too.
+  const double hidden_bits = random.one_in(2) ? base.hidden_bits : 0;
+  if (!steer_to_overflow(edited_, random, hidden_bits)) return false;
+  aimed_hidden_bits_ = hidden_bits;
+  return true;
+}
+
+// Where cases are slow, chance would take minutes to get to these few.
+bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
+  constexpr uint64_t kFirstCases = 2000;
+  Spending& spending = journal_.spending;
+  if (journal_.serial > kFirstCases || !random.one_in(4) || !spending.is_mostly_small())
+    return false;
+  Choices stretched = base.choices;
+  if (!stretch_in_turn(stretched, spending.stretches)) return false;
+  ++spending.stretches;
+  edited_ = std::move(stretched);
+  aimed_hidden_bits_ = 0;
+  changes_.clear();
+  return true;
+}
+
+void FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
+  edited_ = base.choices;
+  aimed_hidden_bits_ = 0;
+  if (steer(base, random) || (random.one_in(24) && stretch_one_extent(edited_, random))) return;
+  if (other != nullptr && other != &base && other->property == base.property) {
+    cross_over(edited_, other->choices, random);
+  } else if (!base.hints.empty() && !random.one_in(4)) {
+    edited_[base.hints.back().index].value = base.hints.back().value;
+    base.hints.pop_back();
+  } else {
+    engine::mutate(edited_, base.comparisons, random);
+  }
+}
+
+size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_view other,
+                           uint64_t seed) {
+  if (!options_.feed.empty()) {
+    if (fed_ == options_.feed.size()) runner_->retire();
+    const std::string& next = options_.feed[fed_++];
+    return next.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+  }
+  // libFuzzer first mutates when it has run the corpus.
+  if (const double started = std::exchange(options_.restarted, 0); started > 0) {
+    journal_.casualties.lost_seconds += now() - started;
+  }
+  Random random(seed ^ journal_.serial << 32);
+  const std::string_view input = text_of({bytes.data(), size});
+  if (size > bytes.size() || journal_.serial == 0) return cut_down(bytes, input, random);
+
+  const uint64_t hash = quick_hash(input);
+  auto base = studied_.find(hash);
+  if (base == studied_.end() && hash == last_output_) base = studied_.find(last_base_);
+  if (base == studied_.end() && size > 0 && !options_.skipped.contains(hash)) {
+    to_study_ = hash;
+    return size;
+  }
+  // Where size costs nothing, as in a validator, the corpus fills with huge cases.
+  if (hash != last_output_ && !tiny_.empty() && random.one_in(3))
+    base = studied_.find(random.pick(tiny_));
+  Casualties& casualties = journal_.casualties;
+  const Property* property = base != studied_.end() ? base->second.property : nullptr;
+  edited_.clear();
+  constexpr std::array<Key, 1> kWholeCase{};
+  // A wholly new case now and then gets out of a corpus that has gone stale.
+  if (property == nullptr || (random.one_in(8) && casualties.can_risk(kWholeCase))) {
+    property = random.pick(options_.properties);
+  } else if (!try_a_limit(base->second, random)) {
+    last_base_ = base->first;
+    const auto partner = other.empty() ? studied_.end() : studied_.find(quick_hash(other));
+    constexpr int kTries = 8;
+    for (int tries = 0; tries < kTries && edited_.empty(); ++tries) {
+      edit(base->second, tries == 0 && partner != studied_.end() ? &partner->second : nullptr,
+           random);
+      if (casualties.lost_seconds > 0) name_changes(base->second.choices, edited_, changes_);
+      if (!journal_.spending.can_afford(extent_bits(edited_) + aimed_hidden_bits_) ||
+          !casualties.can_risk(changes_)) {
+        edited_.clear();
+      }
+    }
+  }
+  if (edited_.empty()) aimed_hidden_bits_ = 0;
+  casualties.note_edit(edited_.empty() ? std::span<const Key>(kWholeCase) : changes_);
+  size = pack_case(property->key, random.next(), edited_, bytes);
+  last_output_ = quick_hash(text_of(bytes.first(size)));
+  return size;
+}
+
+}  // namespace warpfuzz::engine

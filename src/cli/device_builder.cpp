@@ -86,6 +86,7 @@ std::string link(BuildCache& cache, const VendorCompiler& compiler, const Settin
   const auto to_linker = [&](const std::string& word) {
     append(words, compiler.is_nvidia ? Words{"-Xlinker", word} : Words{"-Wl," + word});
   };
+  to_linker("--wrap=main");
   // Naming each library lets the program find them all beside it, after --emit.
   to_linker("--no-as-needed");
   for (const std::string& library : engine_libraries()) to_linker(library);

@@ -29,7 +29,8 @@ target_link_options(warpfuzz_engine PRIVATE LINKER:-Bsymbolic-functions
 add_library(warpfuzz_entry OBJECT entry/hooks.cpp entry/rapidcheck_driver.cpp)
 target_compile_options(warpfuzz_entry PRIVATE -O0)
 
-add_library(warpfuzz_main STATIC entry/main.cpp entry/gtest.cpp $<TARGET_OBJECTS:warpfuzz_entry>)
+add_library(warpfuzz_main STATIC entry/main.cpp entry/wrapped_main.cpp entry/gtest.cpp
+            $<TARGET_OBJECTS:warpfuzz_entry>)
 warpfuzz_sources(sources entry/fuzzer)
 add_library(warpfuzz_fuzzer STATIC ${sources} $<TARGET_OBJECTS:warpfuzz_entry>)
 

@@ -9,7 +9,8 @@ here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 source "$here/../expect.sh"
 
 printf 'version = 1\nproperty = "faults_are_found"\n[draws]\nfault = "none"\n' >none.case
-replay=("$warpfuzz" replay "$here/properties.hip" --case none.case --cache cache -D 'SUM(a,b)=a + b')
+echo 'int main() { return 0; }' >own_main.cpp # It must never run.
+replay=("$warpfuzz" replay "$here/properties.hip" -x c++ own_main.cpp --case none.case --cache cache -D 'SUM(a,b)=a + b')
 expect 0 'properties replay --case cases' "${replay[@]}" --offload-arch="$target" --emit built
 mv built carried
 rm -r cache

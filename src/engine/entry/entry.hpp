@@ -13,6 +13,12 @@ void run_random(const RandomParameters& parameters,
 // hooks.cpp. All but libFuzzer.
 Drivers program_drivers();
 
+inline int run_main(int argc, char** argv) {
+  Words words(argv + 1, argv + argc);
+  std::erase(words, kCommandMarker);
+  return run_program(argv[0], std::move(words), program_drivers());
+}
+
 // Constant-initialised, as the program's own constructors make comparisons.
 inline constinit ComparisonLog comparison_log;
 

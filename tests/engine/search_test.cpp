@@ -1,9 +1,11 @@
 // What the generator and the mutator reach, and the bridges to RapidCheck and GoogleTest.
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <set>
 
 #include "engine/cases/numbers.hpp"
+#include "engine/running/journal.hpp"
 #include "engine/search/mutator.hpp"
 #include "sampling.hpp"
 #include "warpfuzz/gtest.hpp"
@@ -148,6 +150,17 @@ TEST(Mutator, HintsAtTheOtherOperandWithItsSign) {
         Comparison{static_cast<uint32_t>(-77), static_cast<uint32_t>(-5), bytes, true}};
     EXPECT_EQ(static_cast<int64_t>(hints_for(choices, comparisons).at(0).value), -77);
   }
+}
+
+TEST(Journal, RemembersTheHintsThatADeadWorkerTried) {
+  const auto journal = make_journal();
+  const uint64_t rival = 7 + journal->tried_hints.slots.size();
+  EXPECT_EXIT((journal->tried_hints.insert(7), raise(SIGKILL)), testing::KilledBySignal(SIGKILL),
+              "");
+  EXPECT_TRUE(journal->tried_hints.contains(7));
+  EXPECT_FALSE(journal->tried_hints.contains(rival));
+  journal->tried_hints.insert(rival);
+  EXPECT_FALSE(journal->tried_hints.contains(7));
 }
 
 TEST(RapidCheck, GeneratesAndShrinksWithinADomain) {

@@ -151,6 +151,14 @@ struct Casualties {
   void note_death();
 };
 
+// The latest few of a great many hashes. A newer one may push any other out.
+struct RecentHashes {
+  std::array<uint64_t, 1 << 17> slots;
+
+  bool contains(uint64_t hash) const { return slots[hash % slots.size()] == hash; }
+  void insert(uint64_t hash) { slots[hash % slots.size()] = hash; }
+};
+
 struct Journal {
   // The running case, or the last.
   Record record;
@@ -179,6 +187,7 @@ struct Journal {
   Tally tally;
   Spending spending;
   Casualties casualties;
+  RecentHashes tried_hints;  // Or each new worker would begin with the same ones.
   KeyedRows<uint64_t> labels;
   KeyedRows<FilterCounts> filters;
   KeyedRows<Histogram> extents;

@@ -104,7 +104,10 @@ bool FuzzSession::run(std::string_view input) {
   journal_.spending.add(bits,
                         options_.goes_by_clock ? now() - start : Spending::usual_seconds(bits));
   if (!runner_->tag().empty()) count_as_coverage(runner_->tag(), ending, bits);
-  if (std::exchange(log_.recording, false)) study(hash, property);
+  if (std::exchange(log_.recording, false)) {
+    study(hash, property);
+    if (is_restart_) journal_.casualties.lost_seconds += now() - start;
+  }
   if (!runner_->is_worker()) return ending <= Ending::kDiscarded;
   std::fflush(stdout);
   if (ending == Ending::kFinding) runner_->retire();
@@ -121,7 +124,7 @@ void FuzzSession::study(uint64_t hash, const Property& property) {
   const ChoiceSpan choices = journal_.record.span();
   const std::span comparisons(log_.entries.data(), log_.size);
   Studied& studied =
-      studied_[hash] = {&property, {choices.begin(), choices.end()}, journal_.hidden_bits()};
+      studied_[hash] = {hash, &property, {choices.begin(), choices.end()}, journal_.hidden_bits()};
   if (extent_bits(choices) <= kTinyBits) tiny_.push_back(hash);
 
   // A hint that many inputs share has been tried with them. The new ones lie behind the branch that

@@ -5,6 +5,7 @@
 // is studied.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -41,6 +42,7 @@ class FuzzSession {
 
  private:
   struct Studied {
+    uint64_t hash;
     const Property* property;
     Choices choices;
     double hidden_bits;  // See Journal.
@@ -54,6 +56,7 @@ class FuzzSession {
   size_t cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random);
   bool steer(const Studied& base, Random& random);
   bool try_a_limit(const Studied& base, Random& random);
+  bool try_a_hint(Studied& base);
   void edit(Studied& base, const Studied* other, Random& random);
 
   Journal& journal_;
@@ -65,6 +68,7 @@ class FuzzSession {
   CaseFile decoded_;
   Choices edited_;
   std::vector<Key> changes_;
+  std::optional<uint64_t> hint_in_edit_;
   std::unordered_map<uint64_t, Studied> studied_;
   std::vector<uint64_t> tiny_;  // Some keys of that.
   std::unordered_map<uint64_t, uint32_t> hint_uses_;
@@ -74,6 +78,7 @@ class FuzzSession {
   uint64_t last_base_ = 0;
   double aimed_hidden_bits_ = 0;  // Those that the last output was steered with.
   size_t fed_ = 0;
+  const bool is_restart_ = options_.restarted > 0;
 };
 
 // The session that libFuzzer's callbacks use.

@@ -72,16 +72,27 @@ bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
   return true;
 }
 
+bool FuzzSession::try_a_hint(Studied& base) {
+  while (!base.hints.empty()) {
+    const Hint hint = base.hints.back();
+    base.hints.pop_back();
+    const uint64_t name = mix(mix(base.hash + hint.index) + hint.value);
+    if (journal_.tried_hints.contains(name)) continue;
+    hint_in_edit_ = name;
+    edited_[hint.index].value = hint.value;
+    return true;
+  }
+  return false;
+}
+
 void FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
   edited_ = base.choices;
   aimed_hidden_bits_ = 0;
+  hint_in_edit_.reset();
   if (steer(base, random) || (random.one_in(24) && stretch_one_extent(edited_, random))) return;
   if (other != nullptr && other != &base && other->property == base.property) {
     cross_over(edited_, other->choices, random);
-  } else if (!base.hints.empty() && !random.one_in(4)) {
-    edited_[base.hints.back().index].value = base.hints.back().value;
-    base.hints.pop_back();
-  } else {
+  } else if (base.hints.empty() || random.one_in(4) || !try_a_hint(base)) {
     engine::mutate(edited_, base.comparisons, random);
   }
 }
@@ -129,6 +140,8 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
       if (!journal_.spending.can_afford(extent_bits(edited_) + aimed_hidden_bits_) ||
           !casualties.can_risk(changes_)) {
         edited_.clear();
+      } else if (hint_in_edit_) {
+        journal_.tried_hints.insert(*hint_in_edit_);
       }
     }
   }

@@ -38,6 +38,7 @@ expect 2 '"blank" is drawn from an empty range' check empty_range --seed 1
 expect 1 'FAILED with 2 findings' check two_faults --seed 1
 same "$(cat findings/two_faults-* | grep '^x = ' | sort | xargs)" 'x = -30 x = 70'
 says '^Tag: low'
+says '^  property-failure .*host.cpp:[0-9]+ \[low\]$'
 
 # A fault that two properties meet is reported once, with the case that is in its file.
 expect 1 'it is the finding of shared/also_too_wide-' check also_too_wide --property also_too_wide_again \

@@ -129,7 +129,7 @@ constexpr OptionRow kOptions[] = {
     {"--time", "TIME", kRun, bit_of(kFuzz), [](Settings& s, const Given& g) { s.time = seconds(g, false); }, "how long to fuzz, shared among the properties (default: 60s)"},
     {"--cases", "N", kRun, kSearches | bit_of(kCover), [](Settings& s, const Given& g) { s.cases = number(g, 0, INT32_MAX); }, "how many new cases each property gets"},
     {"--jobs -j", "N", kOwn, kSearches, [](Settings& s, const Given& g) { s.jobs = number(g, 1, 1024); }, "how many cores to use (default: 1)"},
-    {"--max-findings", "N", kRun, kSearches, [](Settings& s, const Given& g) { s.max_findings = number(g, 1); }, "leave a property after this many findings"},
+    {"--max-findings", "N", kRun, kSearches, [](Settings& s, const Given& g) { s.max_findings = number(g, 1); }, "leave a property after this many findings (default: no limit)"},
     {"--timeout", "TIME", kRun, kRuns, [](Settings& s, const Given& g) { s.timeout = seconds(g); }, "a small case that takes longer is a hang; 0 is never (default: 25s)"},
     {"--shrink-time", "TIME", kRun, kSearches | bit_of(kShrink), [](Settings& s, const Given& g) { s.shrink_time = seconds(g); }, "the most to spend on shrinking one finding (default: 20s)"},
     {"--suppressions", "FILE", kRun, kRuns, text<&Settings::suppressions>, "findings to ignore"},

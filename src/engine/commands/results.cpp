@@ -175,6 +175,8 @@ std::string summary_of(const PropertyResult& result, bool stats) {
   std::string text = result.name + " on " + result.arch + ": " + verdict + "; " +
                      counted(cases, "case") + " in " + fixed(result.seconds, 1) +
                      " s: " + counts_of(result.tally) + "\n";
+  // The reports are long, and may have scrolled away.
+  for (const FindingResult& finding : result.findings) text += "  " + finding.found.identity + "\n";
   if (result.corpus_added > 0)
     text += "  " + counted(result.corpus_added, "case") + " added to the corpus\n";
   for (const auto& [label, count] : result.labels)

@@ -16,7 +16,7 @@ namespace detail {
 // Gaps are listed one by one, and beyond this many the list would take longer than the case.
 inline constexpr int64_t kMaxTensorRuns = int64_t{1} << 20;
 
-// Appends the stretches of consecutive elements that a layout covers, in no order.
+// Appends the stretches of consecutive elements that a layout covers: in order, if it is nested.
 inline void append_runs(const Layout& layout, std::vector<Bounds>& runs) {
   if (layout.empty()) return;
   Layout starts{{}, {}, bounds_of(layout).value().begin};
@@ -28,8 +28,8 @@ inline void append_runs(const Layout& layout, std::vector<Bounds>& runs) {
       run += (layout.lengths[axis] - 1) * stride;
       continue;
     }
-    starts.lengths.push_back(layout.lengths[axis]);
-    starts.strides.push_back(stride);
+    starts.lengths.insert(starts.lengths.begin(), layout.lengths[axis]);
+    starts.strides.insert(starts.strides.begin(), stride);
     count *= layout.lengths[axis];
     if (count > kMaxTensorRuns) exceed_case_limits();
   }
@@ -43,7 +43,8 @@ inline void append_runs(const Layout& layout, std::vector<Bounds>& runs) {
 inline std::vector<Bounds> runs_of(const std::vector<Layout>& layouts) {
   std::vector<Bounds> runs;
   for (const Layout& layout : layouts) append_runs(layout, runs);
-  std::sort(runs.begin(), runs.end(), [](Bounds a, Bounds b) { return a.begin < b.begin; });
+  if (layouts.size() != 1 || !is_nested(layouts[0]))
+    std::sort(runs.begin(), runs.end(), [](Bounds a, Bounds b) { return a.begin < b.begin; });
   size_t kept = 0;
   for (const Bounds run : runs) {
     if (kept > 0 && run.begin <= runs[kept - 1].end) {

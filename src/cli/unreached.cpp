@@ -7,10 +7,6 @@
 namespace warpfuzz::cli {
 namespace {
 
-// More would bury the verdicts. `cover` has them all.
-constexpr size_t kMostFiles = 10;
-constexpr size_t kMostInFile = 12;
-
 // Lines without code do not break a range.
 Words unreached_ranges(const LineCounts& lines) {
   Words ranges;
@@ -27,14 +23,6 @@ Words unreached_ranges(const LineCounts& lines) {
   return ranges;
 }
 
-std::string cut_list(Words words, size_t most, const std::string& separator) {
-  if (words.size() > most + 1) {
-    words[most] = "and " + std::to_string(words.size() - most) + " more";
-    words.resize(most + 1);
-  }
-  return joined(words, separator);
-}
-
 }  // namespace
 
 void report_unreached(const engine::Settings& settings, const Words& programs,
@@ -48,13 +36,13 @@ void report_unreached(const engine::Settings& settings, const Words& programs,
       if (!is_compiled) kernels.push_back(name);
     }
     const auto add = [&](const std::string& what, const Words& items) {
-      if (!items.empty()) parts.push_back(what + " " + cut_list(items, kMostInFile, ", "));
+      if (!items.empty()) parts.push_back(what + " " + first_few(items));
     };
     add("lines", unreached_ranges(file.both()));
     add("kernels", kernels);
     if (!parts.empty()) rows.push_back(relative_path(path) + ": " + joined(parts, "; "));
   }
-  if (!rows.empty()) say("\nNever reached:\n  " + cut_list(rows, kMostFiles, "\n  ") + "\n");
+  if (!rows.empty()) say("\nNever reached:\n  " + first_few(rows, "\n  ") + "\n");
 } catch (const UsageError& error) {
   warn(std::string("note: cannot tell which lines were never reached: ") + error.what() + "\n");
 }

@@ -151,10 +151,13 @@ std::string indented(std::string_view lines, std::string_view margin) {
   return result;
 }
 
-std::string first_few(Words names) {
+std::string first_few(Words names, std::string_view separator) {
   constexpr size_t kMostNamed = 10;
-  if (names.size() > kMostNamed) names.resize(kMostNamed), names.emplace_back("...");
-  return joined(names, ", ");
+  if (names.size() > kMostNamed + 1) {
+    names[kMostNamed] = "and " + std::to_string(names.size() - kMostNamed) + " more";
+    names.resize(kMostNamed + 1);
+  }
+  return joined(names, separator);
 }
 
 std::string counted(uint64_t count, std::string_view noun) {

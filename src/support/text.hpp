@@ -22,8 +22,8 @@ std::string in_quotes(std::string_view text);
 // Quoted only if a shell would not take it as one word.
 std::string shell_word(std::string_view text);
 std::string joined(const Words& parts, std::string_view separator);
-// Up to ten names, with commas between.
-std::string first_few(Words names);
+// About ten names, and how many more there are.
+std::string first_few(Words names, std::string_view separator = ", ");
 // The `name` of each row of a table, with commas between.
 std::string listed_names(const auto& table) {
   Words names;

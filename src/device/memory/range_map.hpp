@@ -16,11 +16,13 @@ class RangeMap {
 
   void assign(uint64_t begin, uint64_t end, const T& value) {
     if (begin >= end) return;
-    const auto after = starts_.upper_bound(end);
+    // The gaps of a tensor come in order, by the million.
+    const bool is_last = starts_.empty() || starts_.rbegin()->first < begin;
+    const auto after = is_last ? starts_.end() : starts_.upper_bound(end);
     const T resumed = after == starts_.begin() ? T{} : std::prev(after)->second;
-    starts_.erase(starts_.lower_bound(begin), after);
-    starts_.emplace(begin, value);
-    starts_.emplace(end, resumed);
+    if (!is_last) starts_.erase(starts_.lower_bound(begin), after);
+    starts_.emplace_hint(after, begin, value);
+    starts_.emplace_hint(after, end, resumed);
   }
 
   // Calls visit(begin, end, value) for each part of the range, in order.

@@ -18,8 +18,6 @@ namespace {
 
 // So that one huge message cannot lose a finding.
 constexpr size_t kLongestText = 1 << 17;
-// The last class holds the cases around 2^31. Small cases keep at least half of the time.
-constexpr std::array<double, Spending::kClasses> kShares{1, 0.15, 0.07, 0.03, 0.25};
 
 }  // namespace
 
@@ -60,46 +58,6 @@ std::vector<std::string> TextLog::read(size_t& offset) const {
     texts.emplace_back(bytes_ + offset, std::min<size_t>(length, end - offset));
   }
   return texts;
-}
-
-size_t Spending::class_of(double extent_bits) {
-  constexpr std::array<double, kClasses - 1> kLimits{13, 17, 22, 27.5};
-  return std::ranges::lower_bound(kLimits, extent_bits) - kLimits.begin();
-}
-
-double Spending::usual_seconds(double extent_bits) {
-  constexpr std::array<double, kClasses> kSeconds{0.001, 0.01, 0.1, 0.2, 0.2};
-  return kSeconds[class_of(extent_bits)];
-}
-
-void Spending::add(double extent_bits, double case_seconds) {
-  seconds[class_of(extent_bits)] += case_seconds;
-  ++cases[class_of(extent_bits)];
-}
-
-bool Spending::can_afford(double extent_bits) const {
-  // Small cases come first, as they find most faults and give the measure for the others.
-  constexpr double kHeadStart = 0.02;
-  constexpr uint64_t kHeadStartCases = 500;
-  const size_t which = class_of(extent_bits);
-  if (which == 0 || (cases[which] == 0 && cases[0] >= kHeadStartCases)) return true;
-  const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);
-  return is_cheap(extent_bits) || seconds[which] + kHeadStart < kShares[which] * total;
-}
-
-bool Spending::is_cheap(double extent_bits) const {
-  const size_t which = class_of(extent_bits);
-  return cases[which] > 0 && cases[0] > 0 &&
-         seconds[which] / cases[which] < 2 * seconds[0] / cases[0];
-}
-
-bool Spending::is_mostly_small() const {
-  return 2 * seconds[0] >= std::accumulate(seconds.begin(), seconds.end(), 0.0);
-}
-
-bool Spending::neglects_huge_cases() const {
-  return seconds.back() <
-         0.75 * kShares.back() * std::accumulate(seconds.begin(), seconds.end(), 0.0);
 }
 
 bool Restarts::can_risk(std::span<const Key> changes) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/cases/chooser.hpp"
+#include "engine/running/spending.hpp"
 #include "findings/finding.hpp"
 
 namespace warpfuzz::engine {
@@ -132,28 +133,6 @@ struct FilterCounts {
 // How often an extent had each bit length.
 using Histogram = std::array<uint64_t, 65>;
 
-// The time that cases have taken, by the product of their extents.
-struct Spending {
-  static constexpr size_t kClasses = 5;
-  static size_t class_of(double extent_bits);
-  // In place of the clock, for a search that its seed must repeat.
-  static double usual_seconds(double extent_bits);
-
-  std::array<double, kClasses> seconds;
-  std::array<uint64_t, kClasses> cases;
-  uint64_t stretches;  // The turns of stretch_in_turn so far.
-
-  void add(double extent_bits, double case_seconds);
-  // Whether cases of this size have so far had no more than their share of the time.
-  bool can_afford(double extent_bits) const;
-  // Whether they have cost little more than small ones, as in a validator.
-  bool is_cheap(double extent_bits) const;
-  // Whether small cases have had half of the time.
-  bool is_mostly_small() const;
-  // Whether the cases around 2^31 have had well under their share.
-  bool neglects_huge_cases() const;
-};
-
 // A known finding may end its worker, and the next worker must run the corpus again. This counts,
 // for each draw, how often changing it has caused such a restart.
 struct Restarts {
@@ -213,9 +192,6 @@ struct Journal {
   Tally tally;
   bool loads_code;  // A case launched while a module was loaded that libFuzzer does not know.
   Spending spending;
-  // The planner's cases are kept out of `spending`, so that they leave mutation its shares.
-  double planned_seconds;
-  uint64_t planned_cases;
   Restarts restarts;
   RecentHashes tried_hints;  // Kept here, or each new worker would try the same hints first.
   KeyedRows<uint64_t> unsupported_features;

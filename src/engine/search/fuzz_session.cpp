@@ -112,7 +112,7 @@ bool FuzzSession::run(std::string_view input) {
                          : is_planned           ? cost * Spending::usual_seconds(0)
                                                 : Spending::usual_seconds(bits);
   if (is_planned) {
-    journal_.planned_seconds += seconds;
+    journal_.spending.planned_seconds += seconds;
   } else {
     journal_.spending.add(bits, seconds);
   }

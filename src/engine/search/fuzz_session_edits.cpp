@@ -1,6 +1,5 @@
 // The session's choice of the next case: which input to start from, and which edit to make.
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "engine/running/work_time.hpp"
@@ -21,22 +20,6 @@ void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes
     if (before[i].value != after[i].value)
       changes.push_back(named + (after[i].kind == Kind::kList ? 1 : 0));
   }
-}
-
-// Cases around 2^31 are few, so they keep their share of all the time, the planner's included.
-bool can_afford(const Journal& journal, double extent_bits) {
-  Spending spending = journal.spending;
-  if (Spending::class_of(extent_bits) + 1 == Spending::kClasses && journal.planned_seconds > 0)
-    spending.seconds[Spending::kClasses - 2] += journal.planned_seconds;
-  return spending.can_afford(extent_bits);
-}
-
-// One huge case in the corpus has so many neighbours that they would take that whole share, and
-// leave none for the sizes at which an index overflows.
-bool yields_to_steering(const Journal& journal, double extent_bits, Random& random) {
-  constexpr uint64_t kKeptOneIn = 16;
-  return Spending::class_of(extent_bits) + 1 == Spending::kClasses &&
-         !journal.spending.is_cheap(extent_bits) && !random.one_in(kKeptOneIn);
 }
 
 std::string_view text_of(std::span<const uint8_t> bytes) {
@@ -120,13 +103,11 @@ bool FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
 // Returns the size of a planned case, or zero if it is mutation's turn.
 size_t FuzzSession::plan(const Property& property, std::span<uint8_t> bytes, Random& random) {
   Planner& planner = planners_[&property];
-  // Of mutation's time on all but huge cases. Where the planner is of no use, faults come so much
-  // later.
+  Spending& spending = journal_.spending;
+  // Where the planner is of no use, faults come so much later.
   const double share = planner.is_fruitful() ? 0.45 : 0.1;
-  const double others =
-      std::reduce(journal_.spending.seconds.begin(), journal_.spending.seconds.end() - 1);
   constexpr std::array<Key, 1> kPlannedCase{1};
-  if (journal_.planned_seconds > share * others || 2 * journal_.planned_cases > journal_.serial ||
+  if (!spending.can_afford_a_plan(share) || 2 * spending.planned_cases > journal_.serial ||
       !journal_.restarts.can_risk(kPlannedCase)) {
     return 0;
   }
@@ -134,9 +115,9 @@ size_t FuzzSession::plan(const Property& property, std::span<uint8_t> bytes, Ran
   // No case may cost more than a small part of all before it.
   const double max_cost = 2 + static_cast<double>(journal_.serial) / 16;
   const std::optional<uint64_t> seed = planner.plan(edited_, max_cost, random);
-  if (options_.goes_by_clock) journal_.planned_seconds += work_time() - start;
+  if (options_.goes_by_clock) spending.planned_seconds += work_time() - start;
   if (!seed) return 0;
-  ++journal_.planned_cases;
+  ++spending.planned_cases;
   journal_.restarts.note_edit(kPlannedCase);
   aimed_hidden_bits_ = 0;
   const size_t size = pack_case(property.key, *seed, edited_, bytes);
@@ -190,8 +171,12 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
                random);
       if (restarts.lost_seconds > 0) name_changes(base->second.choices, edited_, changes_);
       const double bits = extent_bits(edited_) + aimed_hidden_bits_;
-      if (!can_afford(journal_, bits) ||
-          (!is_steered && yields_to_steering(journal_, bits, random)) ||
+      // One huge case in the corpus has so many neighbours that they would take that whole share,
+      // and leave none for the sizes at which an index overflows.
+      constexpr uint64_t kHugeKeptOneIn = 16;
+      if (!journal_.spending.can_afford(bits) ||
+          (!is_steered && journal_.spending.is_huge_and_dear(bits) &&
+           !random.one_in(kHugeKeptOneIn)) ||
           !restarts.can_risk(changes_)) {
         edited_.clear();
       } else if (hint_in_edit_) {

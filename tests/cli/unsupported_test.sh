@@ -15,6 +15,7 @@ for command in check fuzz; do
 
   expect 0 'passed; .* 0 discarded, [1-9][0-9]* skipped as unsupported' \
     run $command has_two_gaps --cases 40 --jobs 2 --json results.json
+  says "unsupported.hip: lines .*-$(($(grep -n '// behind a gap' "$SAMPLE" | cut -d: -f1) + 1))\\b"
   same "$(jq -r '.properties[0].unsupported | keys | join(", ")' results.json)" \
     'hipIpcGetMemHandle, this attribute in hipPointerGetAttribute'
   same "$(jq '.properties[0] | (.unsupported | add) == .cases.unsupported' results.json)" true

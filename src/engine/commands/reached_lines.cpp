@@ -78,7 +78,9 @@ ReachedLines::ReachedLines(const Trial& trial, Worker& worker)
 
 // llvm-cov works some counts out by subtraction, so they must be true sums.
 void ReachedLines::after_case() {
-  if (!trial_.known.empty()) return;
+  // A case that is skipped has been counted for the whole block that it left halfway. Its process
+  // ends, and takes those counts along.
+  if (!trial_.known.empty() || worker_.journal().unsupported) return;
   device_.update();
   uint64_t* sums = worker_.journal().host_counts.data();
   for (size_t i = 0; i < host_.size(); ++i) sums[i] += std::exchange(host_[i], 0);

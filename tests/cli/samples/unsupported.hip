@@ -42,7 +42,10 @@ WARPFUZZ_PROPERTY(has_two_gaps, c) {
   const int way = c.draw("way", wf::integers(0, 2));
   auto out = c.scratch<float>("out", 1);
   hipIpcMemHandle_t handle;
-  if (way == 1) (void)hipIpcGetMemHandle(&handle, out.data());
+  if (way == 1) {
+    (void)hipIpcGetMemHandle(&handle, out.data());
+    c.label("opened");  // behind a gap
+  }
   if (way == 2) (void)hipPointerGetAttribute(&handle, HIP_POINTER_ATTRIBUTE_P2P_TOKENS, out.data());
 }
 

@@ -3,7 +3,8 @@
 namespace wf = warpfuzz;
 
 __global__ void last_row(const float* row, float* out, bool in_vectors) {
-  *out = in_vectors ? reinterpret_cast<const float4*>(row)->x : *row;
+  const float4 head = in_vectors ? *reinterpret_cast<const float4*>(row) : float4{*row, 0, 0, 0};
+  *out = head.x + head.y + head.z + head.w;
 }
 
 WARPFUZZ_PROPERTY(padded_pitch, c) {

@@ -77,11 +77,38 @@ TEST(Steering, AllowsForAFactorThatIsNoExtent) {
   int near_limit = 0;
   for (int i = 0; i < 100; ++i) {
     Choices choices = run_draws({}, shape)->choices;
-    ASSERT_TRUE(steer_to_overflow(choices, random, 7));
+    ASSERT_TRUE(steer_to_overflow(choices, random, {.hidden_bits = 7}));
     const int64_t elements = 128 * product_of(run_draws({choices}, shape)->value);
     near_limit += elements >= int64_t{1} << 32 && elements < int64_t{1} << 34 ? 1 : 0;
   }
   EXPECT_GT(near_limit, 15);
+}
+
+TEST(Steering, LearnsTheFactorsOfABufferAndAimsAtThem) {
+  const auto sizes = [](Draws& d) {
+    const auto size = wf::extent<int64_t>(1, 1 << 20);
+    return std::vector{d.draw("rows", size), d.draw("beam", size), d.draw("width", size)};
+  };
+  BufferProducts products;
+  Choices choices;
+  for (int seed = 0; seed < 40; ++seed) {
+    const auto run = run_draws({{}, seed}, sizes);
+    const auto elements = static_cast<uint64_t>(run->value[0] * run->value[2]);
+    choices = run->choices;
+    const BufferLength lengths[]{{1, 8 * elements}, {2, 8 * elements}, {3, elements + 1}, {4, 0}};
+    products.learn(choices, lengths);
+  }
+  ASSERT_EQ(products.all().size(), 1);
+  const Product product = products.all().front();
+  EXPECT_EQ(product.factors, ExtentSet("101"));
+  EXPECT_EQ(product.hidden_bits, 3);
+
+  Random random(1);
+  for (int i = 0; i < 100; ++i) {
+    ASSERT_TRUE(steer_to_overflow(choices, random, product));
+    const std::vector<int64_t> steered = run_draws({choices}, sizes)->value;
+    EXPECT_NEAR(std::log2(8.0 * steered[0] * steered[2]), 31, 4);
+  }
 }
 
 TEST(Steering, TakesEachExtentPastTheHardLimitsInTurn) {

@@ -20,10 +20,9 @@ class RandomSearch {
     constexpr uint64_t kHugeOneIn = 12;
     Random random(seed + 1);
     Choices huge = last_;
-    if (size >= kFullSize / 4 && random.one_in(kHugeOneIn << 2 * given_up_) &&
-        steer_to_overflow(huge, random,
-                          last_hidden_bits_ > 0 && random.one_in(2) ? last_hidden_bits_ : 0)) {
-      source.given = huge;
+    if (size >= kFullSize / 4 && random.one_in(kHugeOneIn << 2 * given_up_)) {
+      const double hidden_bits = last_hidden_bits_ > 0 && random.one_in(2) ? last_hidden_bits_ : 0;
+      if (steer_to_overflow(huge, random, {.hidden_bits = hidden_bits})) source.given = huge;
     }
     CaseResult result = worker_.run(source);
     require_no_error(result);

@@ -57,6 +57,11 @@ struct DeviceBuffer {
   std::byte* at(size_t index) const { return start + index * element.bytes; }
 };
 
+struct BufferLength {
+  Key name;
+  uint64_t elements;
+};
+
 struct Unwritten {
   size_t index;
   Place place;

@@ -108,6 +108,7 @@ void Runner::run_once(const Source& source) {
   tag_.clear();
   notes_.clear();
   built_values_.clear();
+  buffer_lengths_.clear();
   journal_.ending = Ending::kAccepted;
   journal_.buffer_bytes = journal_.longest_buffer = journal_.launches = 0;
   journal_.sampled = journal_.not_judged = journal_.is_over_limit = false;
@@ -267,6 +268,7 @@ void Runner::fill_buffer(void* start, std::string_view name, const detail::Conte
   const auto maker = std::make_shared<ElementMaker>(contents, element_bytes);
   journal_.buffer_bytes += contents.count * element_bytes;
   journal_.longest_buffer = std::max<uint64_t>(journal_.longest_buffer, contents.count);
+  buffer_lengths_.push_back({key_of(name), contents.count});
   maker->draw(chooser_, name);
   if (contents.make == nullptr || contents.count == 0) return;
   if (contents.is_verbatim && gpu_.generate(start, element_bytes, *maker->data())) return;

@@ -47,6 +47,8 @@ class Runner final : public CaseControl {
   void count_attempt(bool accepted) { (accepted ? accepted_ : rejected_) = true; }
   void set_tag(std::string_view tag) { tag_ = tag; }
   const std::string& tag() const { return tag_; }
+  // Of the running case, or the last.
+  std::span<const BufferLength> buffer_lengths() const { return buffer_lengths_; }
   void add_note(std::string_view note) { notes_.emplace_back(note); }
   void add_label(Key label);
   // Adds a note on what a domain built from a draw, such as: "out" has lengths (2, 3), offset (0).
@@ -133,6 +135,7 @@ class Runner final : public CaseControl {
   std::vector<std::string> notes_;
   std::string built_values_;
   std::vector<Key> labels_;
+  std::vector<BufferLength> buffer_lengths_;
   size_t leaked_bytes_ = 0;
   size_t leaking_cases_ = 0;
 };

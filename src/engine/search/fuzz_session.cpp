@@ -106,6 +106,7 @@ bool FuzzSession::run(std::string_view input) {
   const double start = journal_.case_started = work_time();
   const Ending ending = runner_->run(property, source);
   const double cost = is_traced ? teach_planner(property, ending, is_planned) : 0;
+  products_[&property].learn(journal_.record.span(), runner_->buffer_lengths());
   const double bits =
       extent_bits(journal_.record.span()) + (hash == last_output_ ? aimed_hidden_bits_ : 0);
   const double seconds = options_.goes_by_clock ? work_time() - start

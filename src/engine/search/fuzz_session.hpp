@@ -14,6 +14,7 @@
 
 #include "engine/cases/case_file.hpp"
 #include "engine/running/runner.hpp"
+#include "engine/search/buffer_products.hpp"
 #include "engine/search/comparison_log.hpp"
 #include "engine/search/planner.hpp"
 
@@ -78,6 +79,7 @@ class FuzzSession {
   std::unordered_map<uint64_t, uint32_t> hint_uses_;
   uint64_t to_study_ = 0;
   std::unordered_map<const Property*, Planner> planners_;
+  std::unordered_map<const Property*, BufferProducts> products_;
   uint64_t planned_ = 0;  // The hash of the planner's case, until it runs.
   // libFuzzer mutates its last mutation a few times before it picks another input.
   uint64_t last_output_ = 0;

@@ -51,11 +51,20 @@ size_t FuzzSession::cut_down(std::span<uint8_t> bytes, std::string_view input, R
 // huge ones unused.
 bool FuzzSession::steer(const Studied& base, Random& random) {
   if (!random.one_in(journal_.spending.neglects_huge_cases() ? 3 : 32)) return false;
+  const auto aim_at = [&](const Product& product) {
+    if (!steer_to_overflow(edited_, random, product)) return false;
+    aimed_hidden_bits_ = product.hidden_bits;
+    return true;
+  };
+  // Some turns are left for the products that no buffer shows, as in a padded or carved one.
+  if (!random.one_in(3)) {
+    const std::vector<Product> products = products_[base.property].all();
+    for (size_t tries = 0; tries < 2 * products.size(); ++tries) {
+      if (aim_at(random.pick(products))) return true;
+    }
+  }
   // In a small case, a table of fixed size looks like a factor too.
-  const double hidden_bits = random.one_in(2) ? base.hidden_bits : 0;
-  if (!steer_to_overflow(edited_, random, hidden_bits)) return false;
-  aimed_hidden_bits_ = hidden_bits;
-  return true;
+  return aim_at({.hidden_bits = random.one_in(2) ? base.hidden_bits : 0});
 }
 
 // Where cases are slow, chance would take minutes to get to these few.

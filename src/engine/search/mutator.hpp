@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/cases/choices.hpp"
+#include "engine/search/buffer_products.hpp"
 #include "support/random.hpp"
 
 namespace warpfuzz::engine {
@@ -35,9 +36,8 @@ void mutate(Choices& choices, std::span<const Comparison> comparisons, Random& r
 void cross_over(Choices& choices, ChoiceSpan other, Random& random);
 
 // Sets extents so that the product of some of them lands just under or over 2^31 or 2^32, in
-// elements or in bytes. Returns false if their ranges do not reach that far. `hidden_bits` is the
-// base-2 logarithm of a further factor.
-bool steer_to_overflow(Choices& choices, Random& random, double hidden_bits = 0);
+// elements or in bytes. Returns false, and changes nothing, if their ranges do not reach that far.
+bool steer_to_overflow(Choices& choices, Random& random, const Product& aim = {});
 // Takes one extent, or two, just past a limit of blocks or grids, and makes the others least, so
 // that the case stays cheap. Returns false if there is no extent.
 bool stretch_one_extent(Choices& choices, Random& random);

@@ -22,6 +22,19 @@ std::vector<Choice*> shuffled_extents(Choices& choices, Random& random) {
   return extents;
 }
 
+// Moves the chosen ones to the front, and returns how many they are.
+size_t put_first(std::vector<Choice*>& extents, const Choices& choices, ExtentSet chosen) {
+  std::vector<const Choice*> factors;
+  size_t number = 0;
+  for (const Choice& choice : choices) {
+    if (choice.is_extent() && number < chosen.size() && chosen[number++])
+      factors.push_back(&choice);
+  }
+  const auto others = std::ranges::partition(
+      extents, [&](const Choice* extent) { return std::ranges::count(factors, extent) != 0; });
+  return extents.size() - others.size();
+}
+
 }  // namespace
 
 bool stretch_one_extent(Choices& choices, Random& random) {
@@ -54,14 +67,16 @@ bool stretch_in_turn(Choices& choices, uint64_t turn) {
   return true;
 }
 
-bool steer_to_overflow(Choices& choices, Random& random, double hidden_bits) {
-  const std::vector<Choice*> extents = shuffled_extents(choices, random);
+bool steer_to_overflow(Choices& choices, Random& random, const Product& aim) {
+  std::vector<Choice*> extents = shuffled_extents(choices, random);
+  const size_t known = put_first(extents, choices, aim.factors);
 
-  // Which extents the library multiplies is unknown: take enough of them, and sometimes more.
-  const double target = std::max(random.pick(kTargetBits) - hidden_bits, 1.0);
+  // Where the factors are unknown, take enough extents, and sometimes more.
+  const double target = std::max(random.pick(kTargetBits) - aim.hidden_bits, 1.0);
   double reach = 0;
   size_t factors = 0;
-  while (factors < extents.size() && (reach < target || random.one_in(2))) {
+  while (known > 0 ? factors < known
+                   : factors < extents.size() && (reach < target || random.one_in(2))) {
     reach += bits_of(high_of(extents[factors++]->range));
   }
   if (reach < target - 1e-6) return false;

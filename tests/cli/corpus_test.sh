@@ -56,6 +56,30 @@ expect 0 'the corpus has 2 cases' warpfuzz corpus kernel.hip covered_helper.o pr
   --offload-arch gfx1030,gfx90a
 same "$(grep -h '^n = ' corpus/p/* | sort | xargs)" 'n = 1 n = 5'
 
+# A code object that a case loads counts if it has coverage, as those of hiprtc and Triton do.
+cat >loader.hip <<'END'
+#include <hip/hip_runtime.h>
+#include <warpfuzz/warpfuzz.hpp>
+WARPFUZZ_PROPERTY(p, c) {
+  int n = c.draw("n", warpfuzz::integers(1, 1000));
+  int* out = c.scratch<int>("out", 1).data();
+  void* arguments[] = {&out, &n};
+  hipModule_t module;
+  hipFunction_t kernel;
+  (void)hipModuleLoad(&module, "loaded.co");
+  (void)hipModuleGetFunction(&kernel, module, "_Z8classifyPii");
+  (void)hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+  (void)hipModuleUnload(module);
+}
+END
+rm -r corpus
+for n in 1 2 3; do write_case "$(spare $n)" p "n = $n"; done
+succeed warpfuzz-cc --genco kernel.hip -o loaded.co
+expect 2 'none of the device code that p loads as it runs' warpfuzz corpus loader.hip
+succeed warpfuzz-cc --genco --device-coverage kernel.hip -o loaded.co
+expect 0 'the corpus has 2 cases' warpfuzz corpus loader.hip
+same "$(grep -h '^n = ' corpus/p/* | sort | xargs)" 'n = 1 n = 3'
+
 # A forgotten value takes the next file for the output.
 expect 2 'the output would overwrite kernel.hip' warpfuzz check --junit kernel.hip property.cpp
 expect 2 'the output would overwrite helper.cpp' warpfuzz shrink ./program --case corpus -o helper.cpp

@@ -190,7 +190,7 @@ struct Journal {
 
   // The whole run, over many workers.
   Tally tally;
-  bool loads_code;  // A case launched while a module was loaded that libFuzzer does not know.
+  bool loads_code;  // A case launched after a module without coverage had been loaded.
   Spending spending;
   Restarts restarts;
   RecentHashes tried_hints;  // Kept here, or each new worker would try the same hints first.

@@ -25,8 +25,10 @@ namespace {
 
 Runner* the_runner = nullptr;
 
-size_t count_modules(const Gpu& gpu) {
-  return std::ranges::count_if(gpu.modules(), [](auto* module) { return !abi::is_part(*module); });
+size_t count_uncovered_modules(const Gpu& gpu) {
+  return std::ranges::count_if(gpu.modules(), [](const abi::Module* module) {
+    return !abi::is_part(*module) && module->kernels.size != 0 && module->counters.size == 0;
+  });
 }
 
 // Unwinders and walks over frame pointers both take this frame for the end of the stack. So reports
@@ -53,7 +55,7 @@ Runner::Runner(Journal& journal, RunnerOptions options)
       keep_going_(findings::options().keep_going),
       fixed_schedule_(findings::options().schedule),
       disabled_checks_(findings::options().disabled_checks),
-      modules_at_start_(count_modules(gpu_)) {}
+      uncovered_at_start_(count_uncovered_modules(gpu_)) {}
 
 Runner& Runner::create(Journal& journal, RunnerOptions options) {
   assert(the_runner == nullptr);
@@ -204,7 +206,7 @@ void Runner::note_sampling() {
 
 void Runner::note_launch() {
   ++journal_.launches;
-  journal_.loads_code = journal_.loads_code || count_modules(gpu_) > modules_at_start_;
+  journal_.loads_code = journal_.loads_code || count_uncovered_modules(gpu_) > uncovered_at_start_;
 }
 
 // What a property compiles as it runs is part of its work, but no sign of a hang either.

@@ -115,7 +115,7 @@ class Runner final : public CaseControl {
   const bool keep_going_;          // As the user set it.
   const uint64_t fixed_schedule_;  // Likewise.
   const uint32_t disabled_checks_;
-  const size_t modules_at_start_;
+  const size_t uncovered_at_start_;  // How many modules had no coverage before any case.
 
   const Property* property_ = nullptr;
   sigjmp_buf start_of_case_{};

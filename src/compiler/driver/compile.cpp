@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "abi/deferred.hpp"
 #include "compiler/driver/header_cache.hpp"
 #include "compiler/driver/relocatable.hpp"
 #include "compiler/driver/run_time.hpp"
@@ -175,7 +174,8 @@ Path lower(Build& build, const Words& bitcode, compiler::DeviceOptions options,
     return problem ? kExitUsage : kExitClean;
   });
   std::optional<Heartbeat> heartbeat;
-  if (options.module_id != abi::kPartId && command.hiprtc_names.empty())
+  // A program that compiles as it runs shows the progress itself, and keeps our messages for good.
+  if (command.module_id.empty() && command.hiprtc_names.empty())
     heartbeat.emplace("warpfuzz-cc: note: still compiling the kernels of " + subject);
   require(child.wait(), "cannot build the device code of " + subject);
   return object;

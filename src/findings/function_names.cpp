@@ -20,17 +20,29 @@ std::string_view without_parameters(std::string_view function) {
   return function;
 }
 
+// As the rest of "Type::f() const::'lambda'()" does after the parameters of f.
+bool starts_with_qualifiers(std::string_view rest) {
+  for (const std::string_view word : {" const", " volatile", " &&", " &"}) {
+    if (rest.starts_with(word)) rest.remove_prefix(word.size());
+  }
+  return rest.starts_with("::");
+}
+
 // Leaves out the return type, and the arguments of templates that lie within `levels` others.
 std::string abridged_name(std::string_view name, int levels) {
   std::string text;
   int depth = 0;
   int parentheses = 0;
-  for (const char c : name) {
+  for (size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i];
     parentheses += c == '(' ? 1 : c == ')' ? -1 : 0;
     if (c == '>' && parentheses == 0 && depth > 0) --depth;
     if (depth <= levels) text += c;
     if (c == '<' && parentheses == 0 && depth++ == levels) text += "...";
-    if (c == ' ' && depth == 0 && parentheses == 0 && !text.ends_with("operator ")) text.clear();
+    if (c == ' ' && depth == 0 && parentheses == 0 && !text.ends_with("operator ") &&
+        !starts_with_qualifiers(name.substr(i))) {
+      text.clear();
+    }
   }
   return text;
 }

@@ -92,6 +92,13 @@ TEST(Report, AnInstanceKeepsTheArgumentsThatFit) {
   EXPECT_EQ(instance_name(function, 5), "f");
 }
 
+TEST(Report, ALambdaInAConstFunctionKeepsThatFunctionsName) {
+  const std::string inner = "launch(int)::'lambda'()::operator()() const::'lambda0'()::operator()";
+  EXPECT_EQ(instance_name(inner + "() const", 100), inner);
+  EXPECT_EQ(instance_name(inner + "() const", 50), "launch");
+  EXPECT_EQ(instance_name("char const* A::f<1>() const &::B::g()", 50), "A::f<1>() const &::B::g");
+}
+
 TEST(Report, AKernelThatTakesFloat16HasItsName) {
   EXPECT_EQ(qualified_name(demangle("_Z3dotPKDF16_S0_DF16_")), "dot");
 }

@@ -185,3 +185,12 @@ def test_what_is_missing_is_unsupported(refuses):
         torch.ones(2, dtype=torch.int32, device="cuda").softmax(0)
     with refuses("memory pools"):
         torch.cuda.MemPool()
+
+
+@pytest.mark.filterwarnings("ignore:ComplexHalf")
+@pytest.mark.parametrize("transform", [torch.fft.rfft, torch.fft.fft, torch.fft.irfft])
+def test_an_fft_of_halves_is_unsupported(refuses, transform):
+    x = torch.randn(5, dtype=torch.float if transform is torch.fft.rfft else torch.cfloat)
+    on_both(lambda each: transform(each, 8), x)
+    with refuses("no FFT of halves"):
+        transform(x.to(torch.chalf if x.is_complex() else torch.half).cuda(), 8)

@@ -107,3 +107,22 @@ def test_an_update_by_index_leaves_the_rest_unwritten(finds):
     assert sums[:2].tolist() == [0, 1]
     with finds("uninitialized-read"):
         sums.sum()
+
+
+@pytest.mark.filterwarnings("ignore:index_reduce")
+@pytest.mark.parametrize("name", ["scatter_reduce", "index_reduce"])
+@pytest.mark.parametrize("form", ["new", "in_place", "out"])
+@pytest.mark.parametrize("include_self", [False, True])
+def test_a_reduction_by_index_writes_only_what_it_replaces(finds, name, form, include_self):
+    most = torch.empty(3, device="cuda")
+    most[0] = 9
+    reduce = getattr(torch.Tensor, name + "_") if form == "in_place" else getattr(torch, name)
+    more = {"out": most.new_empty(0)} if form == "out" else {}
+    most = reduce(
+        most, 0, on_gpu(0, 1), on_gpu(4.0, 5.0), "amax", include_self=include_self, **more
+    )
+    written = [9] if include_self else [4, 5]
+    assert most[: len(written)].tolist() == written
+    for element in most[len(written) :]:
+        with finds("uninitialized-read"):
+            element.item()

@@ -44,7 +44,7 @@ class HostCall {
 
   void compute(c10::DispatchKeySet keys = kCpuKeys) {
     const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
-    const Stack marks = move_marks();
+    const Stack marks = keys == kCpuKeys ? move_marks() : Stack();
     try {
       op_.redispatchBoxed(keys, &host_);
     } catch (const c10::NotImplementedError& error) {
@@ -193,7 +193,7 @@ class HostCall {
       if (operand.use == Use::kComputed) operand.unwritten.reset();
       operand.origin = origin_;
     }
-    if (source == operands_.end()) return {};
+    if (source == operands_.end()) return update_marks();
     Stack marks;
     auto next = operands_.begin();
     for (size_t i = 0; i < host_.size(); ++i) {
@@ -207,6 +207,18 @@ class HostCall {
     }
     op_.redispatchBoxed(kCpuKeys, &marks);
     return marks;
+  }
+
+  // An update by index passes the marks of its first argument on to its result.
+  Stack update_marks() {
+    if (operands_.empty()) return {};
+    const Operand& self = operands_.front();
+    if (self.use != Use::kUpdated || !self.unwritten.defined()) return {};
+    const at::Tensor marks = marks_after_update(schema(), self.unwritten, host_);
+    for (Operand& operand : operands_) {
+      if (operand.is_written) operand.unwritten = marks;
+    }
+    return {marks};
   }
 
   c10::OperatorHandle op_;

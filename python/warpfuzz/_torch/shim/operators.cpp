@@ -129,6 +129,14 @@ void softmax_backward(const OperatorHandle& op, Stack* stack) {
   stack->back() = stack->back().toTensor().to(wanted);
 }
 
+// Only a GPU transforms halves, and the CPU's kernels do not say that they lack them.
+void fft(const OperatorHandle& op, Stack* stack) {
+  const at::Tensor& input = torch::jit::peek(*stack, 0, op.schema().arguments().size()).toTensor();
+  if (c10::toRealValueType(input.scalar_type()) == at::kHalf)
+    python::unsupported("the operator " + op.schema().name() + ", as the CPU has no FFT of halves");
+  run_operator(op, stack);
+}
+
 bool has_composite_kernel(const OperatorHandle& op) {
   using enum c10::DispatchKey;
   return std::ranges::any_of(std::array{CompositeImplicitAutograd, CompositeExplicitAutograd,
@@ -148,6 +156,9 @@ extern "C" void warpfuzz_torch_register_operators() {
   for (const char* name : {"_softmax", "_log_softmax"}) library.impl(name, as_kernel<softmax>());
   for (const char* name : {"_softmax_backward_data", "_log_softmax_backward_data"})
     library.impl(name, as_kernel<softmax_backward>());
+  for (const char* name :
+       {"_fft_c2c", "_fft_c2c.out", "_fft_c2r", "_fft_c2r.out", "_fft_r2c", "_fft_r2c.out"})
+    library.impl(name, as_kernel<fft>());
   // These are composite, but would choose kernels that only a GPU has.
   for (const char* name : {"convolution", "_convolution", "convolution_backward"})
     library.impl(name, as_kernel<run_operator>());

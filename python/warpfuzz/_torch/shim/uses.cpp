@@ -15,7 +15,9 @@ constexpr std::string_view kSelectors = " condition index indices mask ";
 constexpr std::string_view kOverwriters =
     " bernoulli_ cauchy_ copy_ exponential_ fill_ geometric_ log_normal_ normal_ random_ uniform_ "
     "zero_ ";
-constexpr std::string_view kUpdatersByIndex = " index_add_ scatter_add_ ";
+constexpr std::string_view kUpdatersByIndex =
+    " index_add index_add_ index_reduce index_reduce_ scatter_add scatter_add_ scatter_reduce "
+    "scatter_reduce_ ";
 // These take tables and padded batches, and read only the parts that they are told to.
 constexpr std::string_view kPartialReaders =
     " _ctc_loss _ctc_loss_backward _embedding_bag _embedding_bag_forward_only ";
@@ -31,13 +33,11 @@ std::string_view plain_name(const c10::FunctionSchema& schema) {
   return std::string_view(schema.name()).substr(std::string_view("aten::").size());
 }
 
-// As in addmm with a beta of zero, and scatter_reduce without include_self.
+// As in addmm with a beta of zero.
 bool ignores_self(const c10::FunctionSchema& schema, at::ArrayRef<c10::IValue> arguments) {
   const auto beta = schema.argumentIndexWithName("beta");
-  const auto includes = schema.argumentIndexWithName("include_self");
-  return (beta && arguments[*beta].isScalar() && arguments[*beta].toScalar().equal(0) &&
-          schema.argumentIndexWithName("alpha")) ||
-         (includes && !arguments[*includes].toBool());
+  return beta && arguments[*beta].isScalar() && arguments[*beta].toScalar().equal(0) &&
+         schema.argumentIndexWithName("alpha");
 }
 
 // A convolution's input serves only its weight's gradient, and the other way round. So
@@ -61,6 +61,16 @@ Use use_of(const c10::FunctionSchema& schema, size_t index, at::ArrayRef<c10::IV
   // Some kernels get their outputs among their inputs.
   if (index == 0 ? ignores_self(schema, arguments) : is_written(argument)) return Use::kUnchecked;
   return is_in(kPartialReaders, name) ? Use::kUnchecked : Use::kComputed;
+}
+
+at::Tensor marks_after_update(const c10::FunctionSchema& schema, const at::Tensor& marks,
+                              at::ArrayRef<c10::IValue> arguments) {
+  const auto includes = schema.argumentIndexWithName("include_self");
+  if (!includes || arguments[*includes].toBool()) return marks;
+  const int64_t axis = arguments[1].toInt();
+  const at::Tensor index = arguments[2].toTensor().to(at::kLong);
+  return plain_name(schema).starts_with("index_") ? marks.index_fill(axis, index, false)
+                                                  : marks.scatter(axis, index, false);
 }
 
 // The schemas of batch norm do not say that it writes its running statistics.

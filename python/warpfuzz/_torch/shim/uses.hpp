@@ -11,12 +11,15 @@ namespace warpfuzz::shim {
 enum class Use {
   kComputed,     // They are a finding.
   kMoved,        // They stay unwritten, wherever they go.
-  kUpdated,      // They stay unwritten, where they are.
+  kUpdated,      // They stay unwritten at their places in the result, unless it replaces them.
   kUnchecked,    // The operator need not read them all, and what it writes counts as written.
   kOverwritten,  // It reads none.
 };
 
 Use use_of(const c10::FunctionSchema& schema, size_t index, at::ArrayRef<c10::IValue> arguments);
+// Which elements of the result are unwritten, given those of an argument that is kUpdated.
+at::Tensor marks_after_update(const c10::FunctionSchema& schema, const at::Tensor& marks,
+                              at::ArrayRef<c10::IValue> arguments);
 bool is_written(const c10::Argument& argument);
 // The same for one call, in which batch norm may only read its running statistics.
 bool is_written(const c10::FunctionSchema& schema, size_t index,

@@ -60,16 +60,20 @@ std::vector<std::string> TextLog::read(size_t& offset) const {
   return texts;
 }
 
-bool Restarts::can_risk(std::span<const Key> changes) {
+bool Restarts::is_harmless(Key draw) const {
+  const auto entry = std::ranges::find(draws.entries(), draw, &KeyedRows<Counts>::Entry::key);
+  if (entry == draws.entries().end() || entry->row.fatal == 0) return true;
+  // Where cases are slow, a restart costs no more than a few, but it also loses what was learnt.
+  constexpr double kLeastCasesLost = 16;
+  const double case_seconds = (work_time() - search_started - lost_seconds) / edits;
+  const double cases_lost = std::max(kLeastCasesLost, lost_seconds / count / case_seconds);
+  return entry->row.fatal * cases_lost <= entry->row.tried;
+}
+
+bool Restarts::can_risk(std::span<const Key> changes) const {
   constexpr double kShare = 0.15;
-  // A harmless draw is sometimes changed together with a fatal one.
-  constexpr uint64_t kHarmlessOneIn = 16;
-  const auto is_harmless = [&](Key key) {
-    const Counts* counts = draws.find_or_add(key);
-    return counts == nullptr || counts->fatal * kHarmlessOneIn <= counts->tried;
-  };
   return lost_seconds == 0 || lost_seconds < kShare * (work_time() - search_started) ||
-         std::ranges::all_of(changes, is_harmless);
+         std::ranges::all_of(changes, [&](Key draw) { return is_harmless(draw); });
 }
 
 void Restarts::note_edit(std::span<const Key> changes) {
@@ -82,6 +86,7 @@ void Restarts::note_edit(std::span<const Key> changes) {
 }
 
 void Restarts::note_restart() {
+  ++count;
   for (const auto& [key, counts] : draws.entries()) {
     if (counts.last_edit == edits) ++draws.find_or_add(key)->fatal;
   }

@@ -143,11 +143,14 @@ struct Restarts {
   };
   KeyedRows<Counts> draws;
   uint64_t edits;
+  uint64_t count;
   double search_started;
   double lost_seconds;
 
+  // Whether the restarts that its changes cause take less time than those cases themselves.
+  bool is_harmless(Key draw) const;
   // Whether these changes are mostly harmless, or restarts have had no more than their share.
-  bool can_risk(std::span<const Key> changes);
+  bool can_risk(std::span<const Key> changes) const;
   void note_edit(std::span<const Key> changes);
   void note_restart();
 };
@@ -194,6 +197,7 @@ struct Journal {
   Spending spending;
   Restarts restarts;
   RecentHashes tried_hints;  // Kept here, or each new worker would try the same hints first.
+  RecentHashes slow_inputs;  // A new worker leaves these out of its corpus.
   KeyedRows<uint64_t> unsupported_features;
   KeyedRows<uint64_t> labels;
   KeyedRows<FilterCounts> filters;

@@ -108,6 +108,7 @@ Ending Runner::run(const Property& property, const Source& source) {
 void Runner::run_once(const Source& source) {
   accepted_ = rejected_ = is_over_ = false;
   tag_.clear();
+  tags_.clear();
   notes_.clear();
   built_values_.clear();
   buffer_lengths_.clear();
@@ -277,6 +278,12 @@ void Runner::fill_buffer(void* start, std::string_view name, const detail::Conte
   gpu_.fill(start, [maker](size_t offset, std::span<std::byte> bytes) {
     maker->make_bytes(offset, bytes);
   });
+}
+
+void Runner::set_tag(std::string_view tag) {
+  constexpr size_t kMaxTags = 16;  // A loop may set one for each element.
+  tag_ = tag;
+  if (!tag.empty() && tags_.size() < kMaxTags) tags_.push_back(key_of(tag));
 }
 
 void Runner::add_label(Key label) {

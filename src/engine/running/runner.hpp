@@ -45,9 +45,9 @@ class Runner final : public CaseControl {
   Buffers& buffers() { return buffers_; }
   bool is_worker() const { return options_.is_worker; }
   void count_attempt(bool accepted) { (accepted ? accepted_ : rejected_) = true; }
-  void set_tag(std::string_view tag) { tag_ = tag; }
-  const std::string& tag() const { return tag_; }
-  // Of the running case, or the last.
+  void set_tag(std::string_view tag);
+  // These two are of the running case, or the last. A case may set one tag for each of its checks.
+  std::span<const Key> tags() const { return tags_; }
   std::span<const BufferLength> buffer_lengths() const { return buffer_lengths_; }
   void add_note(std::string_view note) { notes_.emplace_back(note); }
   void add_label(Key label);
@@ -132,6 +132,7 @@ class Runner final : public CaseControl {
   bool is_behind_known_ = false;  // The finding being reported is a new fault after a known one.
   std::string first_suppressed_;  // The identity of the case's first suppressed finding.
   std::string tag_;
+  std::vector<Key> tags_;
   std::vector<std::string> notes_;
   std::string built_values_;
   std::vector<Key> labels_;

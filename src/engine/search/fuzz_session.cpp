@@ -23,14 +23,16 @@ constexpr size_t kMaxHints = 256;
 constexpr size_t kMaxComparisons = 256;
 // A case is tiny if the product of its extents has no more bits than this.
 constexpr double kTinyBits = 5;
+// Each finding costs a run of the corpus, of which a few such cases would be most.
+constexpr double kSlowSeconds = 0.1;
 
 // A tag names a class of inputs, which need have no code of its own. The corpus keeps a tiny case
 // and another of each class and ending, as the next fault is often a step or two from one of those.
-void count_as_coverage(std::string_view tag, Ending ending, double extent_bits) {
+void count_as_coverage(Key tag, Ending ending, double extent_bits) {
   static std::array<uint8_t, 1 << 11> counters{};
   [[maybe_unused]] static const bool registered = (register_counters(counters), true);
   const uint64_t outcome = 2 * static_cast<uint64_t>(ending) + (extent_bits <= kTinyBits ? 1 : 0);
-  counters[mix(hash_of(tag) + outcome) % counters.size()] = 1;
+  counters[mix(mix(tag) + outcome) % counters.size()] = 1;
 }
 
 }  // namespace
@@ -92,6 +94,7 @@ bool FuzzSession::run(std::string_view input) {
   if (!options_.feed.empty() && fed_ == 0) return false;
   const uint64_t hash = quick_hash(input);
   if (options_.skipped.contains(hash)) return false;
+  if (hash != to_study_ && journal_.slow_inputs.contains(hash)) return false;
   journal_.input_hash = hash;
   Source source;
   const Property& property = decode(input, source);
@@ -106,7 +109,8 @@ bool FuzzSession::run(std::string_view input) {
   const double start = journal_.case_started = work_time();
   const Ending ending = runner_->run(property, source);
   const double cost = is_traced ? teach_planner(property, ending, is_planned) : 0;
-  products_[&property].learn(journal_.record.span(), runner_->buffer_lengths());
+  Learnt& learnt = learnt_[&property];
+  learnt.products.learn(journal_.record.span(), runner_->buffer_lengths());
   const double bits =
       extent_bits(journal_.record.span()) + (hash == last_output_ ? aimed_hidden_bits_ : 0);
   const double seconds = options_.goes_by_clock ? work_time() - start
@@ -117,7 +121,12 @@ bool FuzzSession::run(std::string_view input) {
   } else {
     journal_.spending.add(bits, seconds);
   }
-  if (!runner_->tag().empty()) count_as_coverage(runner_->tag(), ending, bits);
+  if (options_.goes_by_clock && seconds > kSlowSeconds && journal_.is_large())
+    journal_.slow_inputs.insert(hash);
+  for (const Key tag : runner_->tags()) {
+    count_as_coverage(tag, ending, bits);
+    learnt.near_misses.learn(tag, ending, journal_.record.span());
+  }
   if (std::exchange(log_.recording, false)) {
     study(hash, property);
     if (is_restart_) journal_.restarts.lost_seconds += work_time() - start;
@@ -139,7 +148,8 @@ double FuzzSession::teach_planner(const Property& property, Ending ending, bool 
   double size = std::exp2(std::min(extent_bits(choices), 64.0));
   if (is_accepted && journal_.buffer_bytes > 0)
     size = std::min(size, static_cast<double>(journal_.buffer_bytes));
-  planners_[&property].learn(choices, current_gpu().stop_tracing(), size, is_accepted, is_planned);
+  learnt_[&property].planner.learn(choices, current_gpu().stop_tracing(), size, is_accepted,
+                                   is_planned);
   return cost_of(is_accepted ? size : 1);
 }
 

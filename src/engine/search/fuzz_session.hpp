@@ -16,6 +16,7 @@
 #include "engine/running/runner.hpp"
 #include "engine/search/buffer_products.hpp"
 #include "engine/search/comparison_log.hpp"
+#include "engine/search/near_misses.hpp"
 #include "engine/search/planner.hpp"
 
 namespace warpfuzz::engine {
@@ -52,6 +53,13 @@ class FuzzSession {
     std::vector<Hint> hints;  // Those not tried yet, the most promising last.
   };
 
+  // What all the cases of one property have taught.
+  struct Learnt {
+    Planner planner;
+    BufferProducts products;
+    NearMisses near_misses;
+  };
+
   static uint64_t quick_hash(std::string_view bytes);
   const Property& decode(std::string_view input, Source& source);
   void study(uint64_t hash, const Property& property);
@@ -60,6 +68,8 @@ class FuzzSession {
   size_t cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random);
   bool steer(const Studied& base, Random& random);
   bool try_a_limit(const Studied& base, Random& random);
+  bool try_a_new_case(const Studied& base, Random& random);
+  bool try_a_near_miss(const Property& property, Random& random);
   bool try_a_hint(Studied& base);
   // Returns whether it steered the case towards an overflow.
   bool edit(Studied& base, const Studied* other, Random& random);
@@ -78,8 +88,7 @@ class FuzzSession {
   std::vector<uint64_t> tiny_;  // The hashes of the studied cases that are tiny.
   std::unordered_map<uint64_t, uint32_t> hint_uses_;
   uint64_t to_study_ = 0;
-  std::unordered_map<const Property*, Planner> planners_;
-  std::unordered_map<const Property*, BufferProducts> products_;
+  std::unordered_map<const Property*, Learnt> learnt_;
   uint64_t planned_ = 0;  // The hash of the planner's case, until it runs.
   // libFuzzer mutates its last mutation a few times before it picks another input.
   uint64_t last_output_ = 0;

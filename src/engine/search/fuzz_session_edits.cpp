@@ -9,6 +9,11 @@
 namespace warpfuzz::engine {
 namespace {
 
+// What Restarts counts in place of draws, for cases that are no edit of another.
+constexpr Key kNewCase = 0;
+constexpr Key kPlannedCase = 1;
+constexpr Key kPartlyNewCase = 2;
+
 // The draws that an edit changed, as far as the two cases can be compared. A list's length counts
 // apart from its elements.
 void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes) {
@@ -58,7 +63,7 @@ bool FuzzSession::steer(const Studied& base, Random& random) {
   };
   // Some turns are left for the products that no buffer shows, as in a padded or carved one.
   if (!random.one_in(3)) {
-    const std::vector<Product> products = products_[base.property].all();
+    const std::vector<Product> products = learnt_[base.property].products.all();
     for (size_t tries = 0; tries < 2 * products.size(); ++tries) {
       if (aim_at(random.pick(products))) return true;
     }
@@ -80,6 +85,39 @@ bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
   aimed_hidden_bits_ = 0;
   changes_.clear();
   return true;
+}
+
+// A new case now and then gets out of a corpus that has gone stale. Where too many of them end the
+// worker, it keeps those of the base's draws that are to blame.
+bool FuzzSession::try_a_new_case(const Studied& base, Random& random) {
+  const Restarts& restarts = journal_.restarts;
+  if (!random.one_in(8)) return false;
+  changes_.assign(1, kNewCase);
+  if (restarts.can_risk(changes_)) return true;
+  changes_.assign(1, kPartlyNewCase);
+  if (!restarts.can_risk(changes_)) return false;
+  const auto is_to_blame = [&](const Choice& choice) {
+    return !restarts.is_harmless(choice.key + (choice.kind == Kind::kList ? 1 : 0));
+  };
+  for (size_t i = 0; i < base.choices.size(); i = end_of(base.choices, i)) {
+    const ChoiceSpan draw = subtree_at(base.choices, i);
+    if (std::ranges::any_of(draw, is_to_blame))
+      edited_.insert(edited_.end(), draw.begin(), draw.end());
+  }
+  aimed_hidden_bits_ = 0;
+  return !edited_.empty();
+}
+
+bool FuzzSession::try_a_near_miss(const Property& property, Random& random) {
+  const Choices* const base = learnt_[&property].near_misses.pick(random);
+  if (base == nullptr || !random.one_in(3)) return false;
+  edited_ = *base;
+  engine::mutate(edited_, {}, random);
+  aimed_hidden_bits_ = 0;
+  name_changes(*base, edited_, changes_);
+  if (!journal_.spending.can_afford(extent_bits(edited_)) || !journal_.restarts.can_risk(changes_))
+    edited_.clear();
+  return !edited_.empty();
 }
 
 bool FuzzSession::try_a_hint(Studied& base) {
@@ -111,23 +149,23 @@ bool FuzzSession::edit(Studied& base, const Studied* other, Random& random) {
 
 // Returns the size of a planned case, or zero if it is mutation's turn.
 size_t FuzzSession::plan(const Property& property, std::span<uint8_t> bytes, Random& random) {
-  Planner& planner = planners_[&property];
+  Planner& planner = learnt_[&property].planner;
   Spending& spending = journal_.spending;
   // Where the planner is of no use, faults come so much later.
   const double share = planner.is_fruitful() ? 0.45 : 0.1;
-  constexpr std::array<Key, 1> kPlannedCase{1};
-  if (!spending.can_afford_a_plan(share) || 2 * spending.planned_cases > journal_.serial ||
-      !journal_.restarts.can_risk(kPlannedCase)) {
-    return 0;
-  }
+  if (!spending.can_afford_a_plan(share) || 2 * spending.planned_cases > journal_.serial) return 0;
   const double start = work_time();
   // No case may cost more than a small part of all before it.
   const double max_cost = 2 + static_cast<double>(journal_.serial) / 16;
   const std::optional<uint64_t> seed = planner.plan(edited_, max_cost, random);
   if (options_.goes_by_clock) spending.planned_seconds += work_time() - start;
   if (!seed) return 0;
+  // The planner of a new worker starts afresh, and would make the same fatal move again.
+  name_changes(planner.base(), edited_, changes_);
+  if (changes_.empty()) changes_.push_back(kPlannedCase);
+  if (!journal_.restarts.can_risk(changes_)) return 0;
+  journal_.restarts.note_edit(changes_);
   ++spending.planned_cases;
-  journal_.restarts.note_edit(kPlannedCase);
   aimed_hidden_bits_ = 0;
   const size_t size = pack_case(property.key, *seed, edited_, bytes);
   planned_ = last_output_ = quick_hash(text_of(bytes.first(size)));
@@ -166,11 +204,8 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
   Restarts& restarts = journal_.restarts;
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
-  constexpr std::array<Key, 1> kWholeCase{};
-  // A wholly new case now and then gets out of a corpus that has gone stale.
-  if (property == nullptr || (random.one_in(8) && restarts.can_risk(kWholeCase))) {
-    property = random.pick(options_.properties);
-  } else if (!try_a_limit(base->second, random)) {
+  if (property != nullptr && !try_a_new_case(base->second, random) &&
+      !try_a_limit(base->second, random) && !try_a_near_miss(*property, random)) {
     last_base_ = base->first;
     const auto partner = other.empty() ? studied_.end() : studied_.find(quick_hash(other));
     constexpr int kTries = 8;
@@ -193,8 +228,12 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
       }
     }
   }
-  if (edited_.empty()) aimed_hidden_bits_ = 0;
-  restarts.note_edit(edited_.empty() ? std::span<const Key>(kWholeCase) : changes_);
+  if (edited_.empty()) {
+    property = random.pick(options_.properties);
+    aimed_hidden_bits_ = 0;
+    changes_.assign(1, kNewCase);
+  }
+  restarts.note_edit(changes_);
   size = pack_case(property->key, random.next(), edited_, bytes);
   last_output_ = quick_hash(text_of(bytes.first(size)));
   return size;

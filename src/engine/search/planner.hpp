@@ -22,6 +22,8 @@ class Planner {
   // Sets the choices of the next case, and returns the seed for those that it leaves out. Returns
   // nothing if no case up to that cost is worth running.
   std::optional<uint64_t> plan(Choices& choices, double max_cost, Random& random);
+  // The case that the last plan is a move from, or nothing.
+  ChoiceSpan base() const { return running_ ? running_->base->choices : ChoiceSpan(); }
   // Takes any traced case. `is_planned` says that it is the last plan's.
   void learn(ChoiceSpan choices, std::span<const abi::Trace> traces, double size, bool is_accepted,
              bool is_planned);

@@ -80,6 +80,26 @@ succeed "$CC" keyword.o -o keyword
 expect 0 '^10$' ./keyword
 expect 1 'buffer-overflow .*traits/traits.cuh:15' ./keyword short
 
+# nvcc lets a deduction guide be for one side only. CUB of CUDA 13.2 includes such guides.
+cat >guides.cu <<'END'
+#include <cstdio>
+#define ON_HOST __host__
+template <class T> struct Box {
+  template <class U> __host__ __device__ Box(U from) : value(from) {}
+  T value;
+};
+ON_HOST Box(float)
+    -> Box<int>;
+__device__ Box(double) -> Box<long>;
+__global__ void halve() { printf("%ld\n", Box(7.5).value / 2); }
+int main() {
+  halve<<<1, Box(1.5f).value>>>();
+  return cudaDeviceSynchronize();
+}
+END
+succeed "$CC" guides.cu -o guides
+expect 0 '^3$' ./guides
+
 # nvcc takes a register with a single % in inline PTX, and has nan() for the device.
 cat >registers.cu <<'END'
 #include <cstdio>

@@ -101,6 +101,14 @@ void find_shared_object(const std::string& text, const Place& place, Insertions&
   }
 }
 
+// nvcc lets a deduction guide be for one side only, as some in libcu++ 3.2 are. A guide makes no
+// code, so it may as well be for both.
+void find_guide(const std::string& text, const Place& place, Insertions& insertions) {
+  const size_t start = offset_of(text, place);
+  if (text.find("->", start) < text.find_first_of(";{", start))
+    insertions[start] = "__host__ __device__ ";
+}
+
 // An error inside a macro has a place in each macro on the way to it.
 std::vector<Place> places_in(const std::string& messages) {
   static const std::regex kMessage(R"((.+?):(\d+):(\d+): (error|note): (.*))");
@@ -126,6 +134,7 @@ std::vector<Place> places_in(const std::string& messages) {
       if (text.starts_with("invalid % escape in inline assembly")) mend = find_registers;
       if (text.starts_with("initialization is not supported for __shared__"))
         mend = find_shared_object;
+      if (text.starts_with("in CUDA/HIP, deduction guides may only be")) mend = find_guide;
       name = named.empty() ? "" : named[1].str();
     } else if (!text.starts_with("expanded from macro")) {
       continue;

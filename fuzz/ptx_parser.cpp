@@ -9,7 +9,7 @@ namespace ptx = warpfuzz::compiler::ptx;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  ptx::parse_amd_assembly(text);
+  ptx::parse_amd_assembly(text, "gfx90a");
   for (const ptx::Statement& statement : ptx::parse(text)) {
     if (std::holds_alternative<ptx::Malformed>(statement)) continue;
     const std::string printed = ptx::print(statement);

@@ -25,6 +25,8 @@ foreach(arch gfx90a sm_80)
   builtins_run(c_library ${arch} async 0 "passed$")
 endforeach()
 
+builtins_program(amd_assembly.hip gfx942)
+builtins_program(amd_assembly.hip gfx1100)
 builtins_program(amd_lanes.hip gfx90a)
 builtins_program(amd_lanes.hip gfx1030)
 builtins_program(amd_scalars.hip gfx90a)

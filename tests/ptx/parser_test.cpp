@@ -93,10 +93,22 @@ TEST(AmdAssembly, IsRestatedAsPtx) {
   EXPECT_THAT(
       printed(parse_amd_assembly("s_waitcnt lgkmcnt(0) ; wait\n s_barrier\n"
                                  "flat_load_sbyte $0, $1 glc slc\nglobal_store_dword $0, $1 off\n"
-                                 "v_mov_b32 $0, $1 row_shr:1\n v_add_f32 $0, $1, $2")),
+                                 "v_add_f32_e32 $0, -1, $2\n v_cmp_u_f32 $0, $1, $2",
+                                 "gfx90a")),
       ElementsAre("bar.sync 0;", "ld.volatile.s8 $0, [$1+0];", "st.volatile.b32 [$0+0], $1;",
-                  "v_mov_b32 $0, $1 row_shr:1 <- an AMD instruction",
-                  "v_add_f32 $0, $1, $2 <- an AMD instruction"));
+                  testing::StartsWith("amd.v_add_f32.f32 $0, "),
+                  "v_cmp_u_f32 $0, $1, $2 <- an AMD instruction"));
+}
+
+TEST(AmdAssembly, RefusesOperandsAndModifiersThatItDoesNotKnow) {
+  for (const std::string line :
+       {"v_add_f32 $0, $1", "v_add_f32 $0, -$1, $2", "v_add_f32 $0, |$1|, $2",
+        "v_add_f32 v3, $1, $2", "v_add_f32 $0, $1, $2 clamp", "v_add_f32 $0, $1, $2 row_shr:16",
+        "v_add_f32 $0, $1, $2 row_mask:0xf", "v_add_f32 $0, $1, $2 row_shr:1 fi:1",
+        "v_pk_mul_f32 $0, $1, 2.0", "v_pk_mul_f32 $0, $1, $2 op_sel:[0,1]"}) {
+    EXPECT_THAT(printed(parse_amd_assembly(line, "gfx90a")),
+                ElementsAre(line + " <- an AMD instruction"));
+  }
 }
 
 }  // namespace

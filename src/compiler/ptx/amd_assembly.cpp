@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "compiler/ptx/amd_arithmetic.hpp"
+
 namespace warpfuzz::compiler::ptx {
 namespace {
 
@@ -58,14 +60,16 @@ std::optional<std::string> restate(std::vector<std::string> words) {
 
 }  // namespace
 
-std::vector<Statement> parse_amd_assembly(std::string_view text) {
+std::vector<Statement> parse_amd_assembly(std::string_view text, std::string_view target) {
   std::vector<Statement> statements;
   std::istringstream lines{std::string(text)};
   for (std::string line; std::getline(lines, line);) {
     line = line.substr(0, std::min(line.find(';'), line.find("//")));
     const std::vector<std::string> words = words_of(line);
     if (words.empty()) continue;
-    if (const std::optional<std::string> ptx = restate(words)) {
+    std::optional<std::string> ptx = restate(words);
+    if (!ptx) ptx = restate_arithmetic(words, target);
+    if (ptx) {
       std::ranges::move(parse(*ptx), std::back_inserter(statements));
     } else {
       statements.emplace_back(

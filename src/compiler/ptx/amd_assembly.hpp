@@ -9,6 +9,6 @@
 namespace warpfuzz::compiler::ptx {
 
 // A line that has no counterpart becomes a Malformed statement.
-std::vector<Statement> parse_amd_assembly(std::string_view text);
+std::vector<Statement> parse_amd_assembly(std::string_view text, std::string_view target);
 
 }  // namespace warpfuzz::compiler::ptx

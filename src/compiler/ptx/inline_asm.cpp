@@ -85,7 +85,7 @@ class AsmLowering {
  public:
   AsmLowering(ptx::Emitter& out, llvm::CallInst& call) : out_(out), call_(call) {}
 
-  void run(abi::Vendor vendor) {
+  void run(const abi::Target& target) {
     llvm::BasicBlock* head = call_.getParent();
     llvm::BasicBlock* tail = head->splitBasicBlock(&call_);
     head->getTerminator()->eraseFromParent();
@@ -94,8 +94,8 @@ class AsmLowering {
     const llvm::StringRef text = asm_of(call_).getAsmString();
     if (bind_operands()) {
       const std::string expanded = expand(text, immediates_);
-      out_.emit(vendor == abi::Vendor::kAmd ? ptx::parse_amd_assembly(expanded)
-                                            : ptx::parse(expanded));
+      out_.emit(target.vendor == abi::Vendor::kAmd ? ptx::parse_amd_assembly(expanded, target.name)
+                                                   : ptx::parse(expanded));
     } else if (!text.trim().empty()) {
       out_.unsupported("inline assembly with an operand in memory");
     }
@@ -176,7 +176,7 @@ void lower_inline_asm(llvm::Module& module, const abi::Target& target) {
   if (target.vendor == abi::Vendor::kNvidia) inline_carry_chains(module);
   for (llvm::Function& function : module) {
     ptx::Emitter out(function);
-    for (llvm::CallInst* call : asm_calls_in(function)) AsmLowering(out, *call).run(target.vendor);
+    for (llvm::CallInst* call : asm_calls_in(function)) AsmLowering(out, *call).run(target);
   }
   ptx::lower_special_calls(module, target);
 }

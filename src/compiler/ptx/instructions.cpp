@@ -105,6 +105,8 @@ constexpr Row kRows[] = {
     effect("bra", 1, 1, branch), effect("nanosleep", 1, 1, sleep), effect("exit", 0, 0, exit),
     effect("trap", 0, 0, trap), effect("brkpt", 0, 0, trap),
     effect("griddepcontrol", 0, 0, grid_dependency),
+    // No PTX: what amd_arithmetic.cpp makes of AMD's instructions.
+    {"amd", compute, Effect::kNone, 3, 6},
     // Hints.
     effect("prefetch", 1, 1, hint), effect("prefetchu", 1, 1, hint), effect("applypriority", 2, 2, hint),
     effect("discard", 2, 2, hint), effect("pmevent", 1, 1, hint),

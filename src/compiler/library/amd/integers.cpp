@@ -1,5 +1,5 @@
 // AMD: bit operations, 24-bit products and integer dot products.
-#include "compiler/library/support.hpp"
+#include "compiler/library/amd/instruction.hpp"
 
 namespace warpfuzz::library {
 
@@ -73,11 +73,14 @@ static uint32_t permuted_byte(uint64_t bytes, uint32_t selector) {
   const bool sign = (bytes >> ((selector & 3) * 16 + 15) & 1) != 0;
   return choose(selector < 8, byte, choose(choose(selector < 12, sign, selector > 12), 255U, 0U));
 }
-WARPFUZZ_BUILTIN("llvm.amdgcn.perm", uint32_t, uint32_t high, uint32_t low, uint32_t selectors) {
+static uint32_t permute(uint32_t high, uint32_t low, uint32_t selectors) {
   const auto at = [&](uint32_t i) {
     return permuted_byte(join(low, high), element<uint8_t>(selectors, i)) << 8 * i;
   };
   return at(0) | at(1) | at(2) | at(3);
+}
+WARPFUZZ_BUILTIN("llvm.amdgcn.perm", uint32_t, uint32_t high, uint32_t low, uint32_t selectors) {
+  return permute(high, low, selectors);
 }
 
 template <class T>
@@ -105,5 +108,23 @@ DOT("sdot8", int32_t, 8)
 DOT("udot2", uint32_t, 2)
 DOT("udot4", uint32_t, 4)
 DOT("udot8", uint32_t, 8)
+
+#define ON_WORDS(mnemonic, expression)                                     \
+  INSTRUCTION(mnemonic, uint32_t, uint32_t a, [[maybe_unused]] uint32_t b, \
+              [[maybe_unused]] uint32_t c) {                               \
+    return expression;                                                     \
+  }
+ON_WORDS("v_mov_b32", a)
+ON_WORDS("v_add_u32", a + b)
+ON_WORDS("v_sub_u32", a - b)
+ON_WORDS("v_add3_u32", a + b + c)
+ON_WORDS("v_and_b32", (a & b))
+ON_WORDS("v_or_b32", a | b)
+ON_WORDS("v_xor_b32", a ^ b)
+ON_WORDS("v_and_or_b32", (a & b) | c)
+ON_WORDS("v_lshlrev_b32", b << (a & 31))
+ON_WORDS("v_lshrrev_b32", b >> (a & 31))
+ON_WORDS("v_bfe_u32", extract<uint32_t>(a, b, c))
+ON_WORDS("v_perm_b32", permute(a, b, c))
 
 }  // namespace warpfuzz::library

@@ -1,6 +1,6 @@
 // AMD: votes and moves between the lanes of a wave, as the ISA manuals define them.
 // Controls and patterns are immediates, so the branches on them fold away.
-#include "compiler/library/support.hpp"
+#include "compiler/library/amd/instruction.hpp"
 
 namespace warpfuzz::library {
 
@@ -146,6 +146,12 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.update.dpp", uint64_t, uint64_t old, uint64_t valu
 WARPFUZZ_BUILTIN("llvm.amdgcn.mov.dpp", uint64_t, uint64_t value, uint32_t control, uint32_t rows,
                  uint32_t banks, bool zero_if_absent) {
   return dpp(value, value, control, rows, banks, zero_if_absent);
+}
+// Above the value is whether the lane runs the instruction that it is for.
+INSTRUCTION("dpp", uint64_t, uint32_t value, uint32_t control, uint32_t rows, uint32_t banks,
+            uint32_t zero_if_absent) {
+  const uint32_t moved = dpp(0, value, control, 15, 15, true);
+  return join(moved, dpp(1, 0, control, rows, banks, zero_if_absent != 0) == 0);
 }
 WARPFUZZ_BUILTIN("llvm.amdgcn.mov.dpp8", uint64_t, uint64_t value, uint32_t selectors) {
   __wf_exchange(value);

@@ -1,5 +1,5 @@
 // AMD: floating-point instructions, and the parts of ocml that libdevice has no twin for.
-#include "compiler/library/support.hpp"
+#include "compiler/library/amd/instruction.hpp"
 
 namespace warpfuzz::library {
 
@@ -38,11 +38,14 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.log.f32", float, float x) { return __builtin_log2f
 WARPFUZZ_BUILTIN("llvm.amdgcn.frexp.exp.i32.f32", int32_t, float x) { return exponent_of(x); }
 WARPFUZZ_BUILTIN("llvm.amdgcn.frexp.exp.i32.f64", int32_t, double x) { return exponent_of(x); }
 
-WARPFUZZ_BUILTIN("llvm.amdgcn.fmed3.f32", float, float a, float b, float c) {
+static float median_of(float a, float b, float c) {
   const float low = __builtin_fminf(a, b);
   const float median = __builtin_fmaxf(low, __builtin_fminf(__builtin_fmaxf(a, b), c));
   const bool any_nan = either(__builtin_isunordered(a, b), __builtin_isnan(c));
   return choose(any_nan, __builtin_fminf(low, c), median);
+}
+WARPFUZZ_BUILTIN("llvm.amdgcn.fmed3.f32", float, float a, float b, float c) {
+  return median_of(a, b, c);
 }
 
 // `classes` has a bit for each kind of number, in the order of LLVM's is.fpclass.
@@ -66,6 +69,11 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pkrtz", uint32_t, float low, float high) {
 }
 
 // Eight-bit reals, which are packed in a word. `upper` picks its upper half.
+static uint32_t insert_pair(float a, float b, Format format, uint32_t word, bool upper) {
+  const uint16_t pair = __wf_narrow(a, format, Rounding::kNearest, false) |
+                        __wf_narrow(b, format, Rounding::kNearest, false) << 8;
+  return choose(upper, (word & 0xffff) | uint32_t{pair} << 16, (word & 0xffff0000) | pair);
+}
 #define EIGHT_BITS(name, format)                                                                 \
   WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.f32." name, float, uint32_t word, uint32_t index) {          \
     return __wf_widen(element<uint8_t>(word, index), format);                                    \
@@ -77,9 +85,10 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pkrtz", uint32_t, float low, float high) {
   }                                                                                              \
   WARPFUZZ_BUILTIN("llvm.amdgcn.cvt.pk." name ".f32", uint32_t, float a, float b, uint32_t word, \
                    bool upper) {                                                                 \
-    const uint32_t pair = __wf_narrow(a, format, Rounding::kNearest, false) |                    \
-                          __wf_narrow(b, format, Rounding::kNearest, false) << 8;                \
-    return choose(upper, (word & 0xffff) | pair << 16, (word & 0xffff0000) | pair);              \
+    return insert_pair(a, b, format, word, upper);                                               \
+  }                                                                                              \
+  INSTRUCTION("v_cvt_pk_" name "_f32", uint32_t, float a, float b, uint32_t old) {               \
+    return insert_pair(a, b, format, old, false);                                                \
   }
 EIGHT_BITS("fp8", __wf_has_fnuz_reals() != 0 ? Format::kE4M3Fnuz : Format::kE4M3)
 EIGHT_BITS("bf8", __wf_has_fnuz_reals() != 0 ? Format::kE5M2Fnuz : Format::kE5M2)
@@ -161,6 +170,51 @@ WARPFUZZ_BUILTIN("llvm.amdgcn.fdot2", float, uint32_t a, uint32_t b, float adden
 }
 WARPFUZZ_BUILTIN("__ockl_fdot2", float, uint32_t a, uint32_t b, float addend, bool saturate) {
   return dot(a, b, addend, saturate);
+}
+
+#define ON_FLOATS(mnemonic, expression)                                                       \
+  INSTRUCTION(mnemonic, float, float a, [[maybe_unused]] float b, [[maybe_unused]] float c) { \
+    return expression;                                                                        \
+  }
+// `get` takes one half of a register or of a pair of them, and `put` joins two.
+#define ON_PAIRS(mnemonic, Pair, get, put, expression)                                        \
+  INSTRUCTION(mnemonic, Pair, Pair x, Pair y, Pair z) {                                       \
+    const auto each = [](auto a, auto b, [[maybe_unused]] auto c) { return expression; };     \
+    return put(each(get(x, 0), get(y, 0), get(z, 0)), each(get(x, 1), get(y, 1), get(z, 1))); \
+  }
+static Half half_at(uint32_t pair, uint32_t i) { return as<Half>(element<uint16_t>(pair, i)); }
+static float float_at(uint64_t pair, uint32_t i) { return as<float>(uint32_t(pair >> 32 * i)); }
+static uint64_t pack(float low, float high) { return join(as<uint32_t>(low), as<uint32_t>(high)); }
+
+ON_FLOATS("v_rcp_f32", 1 / a)
+ON_FLOATS("v_rsq_f32", 1 / __builtin_sqrtf(a))
+ON_FLOATS("v_sqrt_f32", __builtin_sqrtf(a))
+ON_FLOATS("v_exp_f32", __builtin_exp2f(a))
+ON_FLOATS("v_log_f32", __builtin_log2f(a))
+ON_FLOATS("v_add_f32", a + b)
+ON_FLOATS("v_sub_f32", a - b)
+ON_FLOATS("v_mul_f32", (a * b))
+ON_FLOATS("v_fma_f32", __builtin_fmaf(a, b, c))
+ON_FLOATS("v_fmac_f32", __builtin_fmaf(a, b, c))
+ON_FLOATS("v_min_f32", __builtin_fminf(a, b))
+ON_FLOATS("v_max_f32", __builtin_fmaxf(a, b))
+ON_FLOATS("v_min3_f32", __builtin_fminf(__builtin_fminf(a, b), c))
+ON_FLOATS("v_max3_f32", __builtin_fmaxf(__builtin_fmaxf(a, b), c))
+ON_FLOATS("v_med3_f32", median_of(a, b, c))
+ON_PAIRS("v_pk_add_f32", uint64_t, float_at, pack, a + b)
+ON_PAIRS("v_pk_mul_f32", uint64_t, float_at, pack, (a * b))
+ON_PAIRS("v_pk_fma_f32", uint64_t, float_at, pack, __builtin_fmaf(a, b, c))
+ON_PAIRS("v_pk_add_f16", uint32_t, half_at, pack, Half(a + b))
+ON_PAIRS("v_pk_mul_f16", uint32_t, half_at, pack, Half(a* b))
+ON_PAIRS("v_pk_fma_f16", uint32_t, half_at, pack, fused(a, b, c))
+INSTRUCTION("v_cvt_pkrtz_f16_f32", uint32_t, float low, float high) {
+  return pack(to_half(low, Rounding::kZero), to_half(high, Rounding::kZero));
+}
+INSTRUCTION("v_dot2_f32_f16", float, uint32_t a, uint32_t b, float c) {
+  return dot(a, b, c, false);
+}
+INSTRUCTION("v_dot2c_f32_f16", float, uint32_t a, uint32_t b, float c) {
+  return dot(a, b, c, false);
 }
 
 }  // namespace warpfuzz::library

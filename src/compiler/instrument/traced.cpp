@@ -1,5 +1,6 @@
 #include "compiler/instrument/traced.hpp"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace warpfuzz::compiler {
@@ -87,6 +88,14 @@ void add_comparison(ICmpInst& test, SmallVectorImpl<Traced>& traces) {
   }
 }
 
+bool is_vendors(const Instruction& instruction) {
+  constexpr std::array kFolders{"include/cccl/", "include/cub/", "include/thrust/",
+                                "include/rocprim/", "include/hipcub/"};
+  const DILocation* place = instruction.getDebugLoc().get();
+  return place != nullptr &&
+         any_of(kFolders, [&](StringRef folder) { return place->getFilename().contains(folder); });
+}
+
 }  // namespace
 
 uint32_t Traced::form() const {
@@ -99,7 +108,7 @@ SmallVector<Traced, 2> traces_of(Instruction& instruction) {
   Value* first = instruction.getOperand(0);
   const unsigned bits =
       first->getType()->isIntegerTy() ? first->getType()->getIntegerBitWidth() : 0;
-  if (bits < 8 || bits > 64) return traces;
+  if (bits < 8 || bits > 64 || is_vendors(instruction)) return traces;
   if (auto* test = dyn_cast<ICmpInst>(&instruction)) {
     add_comparison(*test, traces);
   } else if (auto* choice = dyn_cast<SwitchInst>(&instruction)) {

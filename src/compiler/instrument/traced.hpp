@@ -17,7 +17,8 @@ struct Traced {
   uint32_t form() const;
 };
 
-// None unless it compares, divides, shifts down or masks integers of 8 to 64 bits.
+// None unless it compares, divides, shifts down or masks integers of 8 to 64 bits. None either in
+// an installed CUB, Thrust or rocPRIM, whose many tile sizes would crowd out those of their caller.
 llvm::SmallVector<Traced, 2> traces_of(llvm::Instruction& instruction);
 
 }  // namespace warpfuzz::compiler

@@ -197,7 +197,7 @@ struct Journal {
   Spending spending;
   Restarts restarts;
   RecentHashes tried_hints;  // Kept here, or each new worker would try the same hints first.
-  RecentHashes slow_inputs;  // A new worker leaves these out of its corpus.
+  RecentHashes slow_inputs;  // Each new worker runs the corpus again, but for these.
   KeyedRows<uint64_t> unsupported_features;
   KeyedRows<uint64_t> labels;
   KeyedRows<FilterCounts> filters;

@@ -53,6 +53,13 @@ bool Spending::is_huge_and_dear(double extent_bits) const {
   return class_of(extent_bits) == kHuge && !is_cheap(kHuge);
 }
 
+bool Spending::is_slow(double case_seconds) const {
+  constexpr double kLeastSeconds = 0.1;
+  constexpr double kSmallCases = 4;
+  return cases[0] > 0 &&
+         case_seconds > std::max(kLeastSeconds, kSmallCases * seconds[0] / cases[0]);
+}
+
 bool Spending::is_mostly_small() const { return 2 * seconds[0] >= total(); }
 
 bool Spending::neglects_huge_cases() const {

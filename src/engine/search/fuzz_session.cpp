@@ -23,8 +23,6 @@ constexpr size_t kMaxHints = 256;
 constexpr size_t kMaxComparisons = 256;
 // A case is tiny if the product of its extents has no more bits than this.
 constexpr double kTinyBits = 5;
-// Each finding costs a run of the corpus, of which a few such cases would be most.
-constexpr double kSlowSeconds = 0.1;
 
 // A tag names a class of inputs, which need have no code of its own. The corpus keeps a tiny case
 // and another of each class and ending, as the next fault is often a step or two from one of those.
@@ -121,12 +119,14 @@ bool FuzzSession::run(std::string_view input) {
   } else {
     journal_.spending.add(bits, seconds);
   }
-  if (options_.goes_by_clock && seconds > kSlowSeconds && journal_.is_large())
-    journal_.slow_inputs.insert(hash);
+  const bool is_slow = options_.goes_by_clock && journal_.spending.is_slow(seconds);
+  if (is_slow) journal_.slow_inputs.insert(hash);
   for (const Key tag : runner_->tags()) {
     count_as_coverage(tag, ending, bits);
     learnt.near_misses.learn(tag, ending, journal_.record.span());
   }
+  // A slow case does without its comparisons, which would take another run.
+  if (is_slow && !log_.recording) log_.size = 0, study(hash, property);
   if (std::exchange(log_.recording, false)) {
     study(hash, property);
     if (is_restart_) journal_.restarts.lost_seconds += work_time() - start;

@@ -25,6 +25,19 @@ for command in check fuzz; do
   never_says 'passed|FAILED'
 done
 
+# The error names the use of a buffer's descriptor that is unsupported, not its making.
+cat >straight.hip <<'END'
+#include <hip/hip_runtime.h>
+__global__ void load(int* in) {
+  __shared__ int tile[64];
+  __builtin_amdgcn_raw_ptr_buffer_load_lds(__builtin_amdgcn_make_buffer_rsrc(in, 0, 256, 0),
+                                           (__attribute__((address_space(3))) int*)tile, 4, 0, 0, 0, 0);
+}
+int main() { load<<<1, 1>>>(nullptr); return hipDeviceSynchronize(); }
+END
+succeed warpfuzz-cc --offload-arch=gfx942 straight.hip -o straight
+expect 2 'unsupported: the intrinsic llvm.amdgcn.raw.ptr.buffer.load.lds' ./straight
+
 # A skipped case is no evidence that its fault is mended, or that it adds nothing.
 write_case findings/old.case has_two_gaps 'way = 1'
 expect 0 'old.case was not judged, as it reaches something unsupported: hipIpc' run check has_two_gaps --cases 9

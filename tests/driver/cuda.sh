@@ -100,6 +100,26 @@ END
 succeed "$CC" guides.cu -o guides
 expect 0 '^3$' ./guides
 
+# nvcc takes a macro that expands to a pragma, and looks into a dependent base class.
+cat >lenient.cu <<'END'
+#define UNROLL #pragma unroll
+#define ROLLED #pragma unroll 1  // Keeps the code small.
+template <class T> struct Base { __device__ static T twice(T x) { return 2 * x; } };
+template <class T> struct Derived : Base<T> {
+  __device__ T sum(T total) const {
+    UNROLL
+    for (int i = 0; i < 3; ++i) total += twice(T(i));
+    ROLLED
+    for (int i = 0; i < 3; ++i) total += i;
+    return total;
+  }
+};
+__global__ void kernel() { printf("%d\n", Derived<int>().sum(1)); }
+int main() { kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+END
+succeed "$CC" lenient.cu -o lenient
+expect 0 '^10$' ./lenient
+
 # nvcc takes a register with a single % in inline PTX, and has nan() for the device.
 cat >registers.cu <<'END'
 #include <cstdio>

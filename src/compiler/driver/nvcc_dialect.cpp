@@ -13,7 +13,7 @@ struct Place {
   Path file;
   size_t line;
   size_t column;
-  std::string name;  // Of the template. Empty if clang took its brackets for comparisons.
+  std::string name;  // Of the template or member. Empty if clang took its brackets for comparisons.
   void (*mend)(const std::string& text, const Place& place, Insertions& insertions);
 };
 
@@ -71,6 +71,23 @@ void find_type(const std::string& text, const Place& place, Insertions& insertio
   if (text.compare(end, 2, "::") == 0 || text[end] == '<') insertions[start] = "typename ";
 }
 
+// nvcc looks for an unqualified name in a dependent base class too.
+void find_member(const std::string& text, const Place& place, Insertions& insertions) {
+  const size_t start = offset_of(text, place);
+  if (leading_identifier(std::string_view(text).substr(start)) == place.name)
+    insertions[start] = "this->";
+}
+
+// nvcc compiles what its preprocessor wrote, so a macro can expand to `#pragma unroll`. The
+// operator takes the directive's place, which becomes a comment.
+void find_pragmas(const std::string& text, const Place& place, Insertions& insertions) {
+  static const std::regex kDefinition(
+      R"(#[ \t]*define[ \t]+\w+[ \t]+(#pragma (unroll[ \t\w()]*))(//|\r?\n|$))");
+  if (text.compare(offset_of(text, place), 7, "#pragma") != 0) return;
+  for (std::sregex_iterator each(text.begin(), text.end(), kDefinition), end; each != end; ++each)
+    insertions[each->position(1)] = "_Pragma(\"" + each->str(2) + "\") // ";
+}
+
 // nvcc runs no constructor of a __shared__ variable, and only warns. The declaration becomes that
 // of a member, whose bytes a plain variable holds, and the name becomes a reference to it.
 void find_shared_object(const std::string& text, const Place& place, Insertions& insertions) {
@@ -114,6 +131,7 @@ std::vector<Place> places_in(const std::string& messages) {
   static const std::regex kMessage(R"((.+?):(\d+):(\d+): (error|note): (.*))");
   static const std::regex kNamed(
       R"((?:use 'template' keyword to treat|missing 'template' keyword prior to [a-z ]+) '(\w+).*)");
+  static const std::regex kOfBase(R"(explicit qualification required to use member '(\w+).*)");
   static const std::regex kUnnamed(
       "reference to (overloaded function could not be resolved|non-static member function must).*");
   // Matching recurses once for each character, and a message that quotes a type can be huge.
@@ -130,6 +148,8 @@ std::vector<Place> places_in(const std::string& messages) {
       mend = nullptr;
       if (std::regex_match(text, named, kNamed) || std::regex_match(text, kUnnamed))
         mend = find_names;
+      if (mend == nullptr && std::regex_match(text, named, kOfBase)) mend = find_member;
+      if (text == "expected expression") mend = find_pragmas;
       if (text.starts_with("missing 'typename' prior to dependent type")) mend = find_type;
       if (text.starts_with("invalid % escape in inline assembly")) mend = find_registers;
       if (text.starts_with("initialization is not supported for __shared__"))

@@ -150,8 +150,13 @@ void lower_buffer_call(const abi::Target& target, Descriptors& descriptors, Call
   const StringRef form = rest.split('.').first;
   const auto* update = find_if(kBufferUpdates, [&](const auto& row) { return row.first == form; });
   if (verb == "atomic" ? update == std::end(kBufferUpdates) || rest.starts_with("sub.clamp")
-                       : form == "format" || form == "lds")
+                       : form == "format" || form == "lds") {
+    // Otherwise the making of its descriptor would stay, and be named in its place.
+    for (Use& operand : call.args()) {
+      if (operand->getType()->isPointerTy()) operand.set(PoisonValue::get(operand->getType()));
+    }
     return;
+  }
   const unsigned first = verb == "load" ? 0 : 1;
   Emitter emit(&call);
   const auto [start, range, flags] = descriptors.of(emit, call.getArgOperand(first));

@@ -1,6 +1,7 @@
 #include "jit/library.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -24,7 +25,11 @@ std::string unique_path_of(int descriptor) {
 }  // namespace
 
 Library open_library(std::string_view bytes) {
-  const int descriptor = memfd_create("warpfuzz-module", MFD_CLOEXEC);
+  // A debugger opens the library's path too, and under a low number would wait on its own pipe.
+  constexpr int kFirstDescriptor = 200;
+  const int low = memfd_create("warpfuzz-module", MFD_CLOEXEC);
+  const int descriptor = fcntl(low, F_DUPFD_CLOEXEC, kFirstDescriptor);
+  close(low);
   if (descriptor < 0 || write_all(descriptor, bytes) != 0)
     throw UsageError("cannot load a module: out of memory or files");
   void* library = dlopen(unique_path_of(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -26,6 +26,14 @@ std::vector<std::string> read_for_threads(pid_t process, const char* name) {
   return texts;
 }
 
+pid_t tracer_of(pid_t process) {
+  constexpr std::string_view kField = "TracerPid:\t";
+  const std::string status = read_if_there(folder_of(process) + "/status");
+  const size_t at = status.find(kField);
+  return at == status.npos ? 0
+                           : static_cast<pid_t>(whole_number(status.substr(at + kField.size())));
+}
+
 }  // namespace
 
 std::vector<pid_t> children_of_process(pid_t process) {
@@ -48,8 +56,11 @@ Activity activity_of(pid_t process) {
     if (state == 'R' || state == 'D') return Activity::kBusy;
     if (state == 'T' || state == 't') activity = Activity::kStopped;
   }
-  for (const pid_t child : children_of_process(process))
-    activity = std::max(activity, activity_of(child));
+  const std::vector<pid_t> children = children_of_process(process);
+  // Some libraries start a debugger on themselves to print a stack. That is their own wait.
+  if (activity == Activity::kStopped && std::ranges::count(children, tracer_of(process)) != 0)
+    activity = Activity::kAsleep;
+  for (const pid_t child : children) activity = std::max(activity, activity_of(child));
   return activity;
 }
 

@@ -29,6 +29,9 @@ WARPFUZZ_OPTIONS=step_budget=100000000 expect 1 'FAILED with 1 finding;' \
   warpfuzz check "$KERNELS" --property counts_up --cases 0
 rm -r findings corpus
 
+write_case debugged.case debugs_itself
+expect 1 'WarpSanitizer: hang' run replay debugs_itself --case debugged.case --timeout 0.2s
+
 # A large case may be slow, but not asleep.
 expect 1 'WarpSanitizer: hang' run check blocks_when_large --timeout 1s --max-findings 1 --shrink-time 0
 write_case large.case spins_when_large 'length = 67108864'

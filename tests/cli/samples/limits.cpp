@@ -1,4 +1,6 @@
 // Properties of host code that meet the limits of a run: time, signals and the size of a case.
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -76,4 +78,12 @@ WARPFUZZ_PROPERTY(draws_much, c) {
 
 WARPFUZZ_PROPERTY(has_gaps, c) {
   wf::output_tensor<char>(c, "out", {{c.draw("length", wf::extent(1, 1 << 22))}, {2}});
+}
+
+// Its child stops it as a debugger would, and never lets it go.
+WARPFUZZ_PROPERTY(debugs_itself, c) {
+  const pid_t self = getpid();
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  if (fork() == 0) ptrace(PTRACE_ATTACH, self, nullptr, nullptr);
+  for (;;) pause();
 }

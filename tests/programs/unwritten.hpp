@@ -161,6 +161,23 @@ PROGRAM(edge_is_left, "uninitialized-read", "") {
   return GPU(DeviceSynchronize)() == GPU(Success);
 }
 
+__global__ void split_and_join(const int* in, int* workspace, int* out, unsigned count) {
+  __shared__ int tile[8];
+  workspace[threadIdx.x] = 3 * in[threadIdx.x];  // at: edge_within_launch
+  __syncthreads();
+  tile[7 - threadIdx.x] = workspace[7 - threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x < count) out[threadIdx.x] = tile[threadIdx.x] + 1;
+}
+
+PROGRAM(edge_within_launch, "uninitialized-read", "") {
+  int* in = allocate<int>(8);
+  int* out = zeros<int>(8);
+  (void)GPU(Memcpy)(in, counting<int>(5), 5 * sizeof(int), GPU(MemcpyDeviceToDevice));
+  split_and_join<<<1, 8>>>(in, allocate<int>(8), out, fixed ? 5 : 6);
+  return read(out + 4) == 13;
+}
+
 PROGRAM(edge_when_strict, "uninitialized-read", "strict=1") {
   int* out = zeros<int>(8);
   join_sums<<<1, 8>>>(workspace_with_edge(fixed ? 8 : 5), out, 5);

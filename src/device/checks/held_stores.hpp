@@ -23,8 +23,10 @@ class HeldStores {
   // Once its finding is taken or forgotten, the bytes with a kHeld taint count as written.
   bool holds(abi::Taint taint) const { return findings_.contains(abi::slot_of(taint)); }
 
-  // The finding falls due, unless a later launch is given the object that starts at `start`.
+  // The finding falls due, unless a kernel reads such bytes back from the object that starts at
+  // `start`, or a later launch is given that object.
   void note_store(abi::Taint taint, uint64_t start) { due_.emplace(start, abi::slot_of(taint)); }
+  void note_load(abi::Taint taint, uint64_t start) { due_.erase({start, abi::slot_of(taint)}); }
   void hand_on(uint64_t start);
   bool has_due() const { return !due_.empty(); }
 

@@ -58,6 +58,7 @@ Taint taint_of(const Request& request, const Object& object, Storage& storage, u
     if (!object.is_global() || (kept & (abi::kUnknown | abi::kTraced)) != 0) return kept;
     if (is_held(kept)) {
       if (!request.at.block.gpu.held_stores.holds(kept)) return 0;
+      request.at.block.gpu.held_stores.note_load(kept, object.start);
       return (kept & ~abi::taint_origin(0, abi::kSiteMask)) | abi::taint_origin(0, request.at.site);
     }
   }

@@ -101,6 +101,11 @@ TEST(Report, ALambdaInAConstFunctionKeepsThatFunctionsName) {
 
 TEST(Report, AKernelThatTakesFloat16HasItsName) {
   EXPECT_EQ(qualified_name(demangle("_Z3dotPKDF16_S0_DF16_")), "dot");
+  EXPECT_EQ(demangle("_Z3mixIDF16bEvPT_S1_DF16b"), "void mix<__bf16>(__bf16*, __bf16*, __bf16)");
+  const std::string many = "IJ" + std::string(2000, 'i') + "EE";
+  EXPECT_EQ(qualified_name(demangle("_ZN3lib6Kernel" + many + "Evv")), "lib::Kernel");
+  EXPECT_EQ(qualified_name(demangle("_ZL4tile" + many + "vv")), "tile");
+  EXPECT_EQ(demangle("_Z99short"), "_Z99short");
 }
 
 TEST(Report, AUsersFileIsNotTakenForAVendors) {

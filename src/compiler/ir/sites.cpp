@@ -1,5 +1,6 @@
 #include "compiler/ir/sites.hpp"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Path.h>
 
 #include <bit>
@@ -71,8 +72,10 @@ uint32_t Sites::of(const DILocation* location, abi::AccessFacts facts) {
   const StringRef name =
       function->getLinkageName().empty() ? function->getName() : function->getLinkageName();
   const uint32_t line = location->getLine() != 0 ? location->getLine() : function->getLine();
-  sites_.push_back(
-      {intern(name), intern(path_of(*location)), line, location->getColumn(), caller, facts});
+  // The demangler of libstdc++, which reports use, refuses a longer name.
+  constexpr size_t kLongestMangled = 1024;
+  const uint32_t text = name.size() > kLongestMangled ? intern(demangle(name)) : intern(name);
+  sites_.push_back({text, intern(path_of(*location)), line, location->getColumn(), caller, facts});
   return numbers_[key] = sites_.size() - 1;
 }
 

@@ -43,7 +43,7 @@ class Case : public Draws {
   template <class T, class Domain>
   Buffer<T> input(Text name, size_t count, const Domain& elements) {
     const detail::Range range = detail::element_range(elements);
-    return buffer<T>(name, detail::drawn_contents<T>(count, elements, range));
+    return buffer<T>(name, detail::drawn_contents<T>(name, count, elements, range));
   }
 
   // Drawn data that the library overwrites with its result.
@@ -116,7 +116,7 @@ class Case : public Draws {
     detail::require_host_room(count, sizeof(T));
     std::vector<T> result(count);
     const detail::Range range = detail::element_range(elements);
-    detail::draw_data(chooser(), name, detail::drawn_contents<T>(count, elements, range),
+    detail::draw_data(chooser(), name, detail::drawn_contents<T>(name, count, elements, range),
                       detail::element_of_type<T>(), result.data());
     return result;
   }

@@ -80,13 +80,16 @@ class WorstError {
 
   Verdict verdict(size_t size) const {
     if (failures_ == 0) return Verdict::pass();
-    Message where;
+    Message text;
     if (size > 1) {
-      where << failures_ << " of " << size << " elements are off, worst of all element "
-            << worst_.index << ": ";
+      text << failures_ << " of " << size << " elements are off, worst of all element "
+           << worst_.index << ": ";
     }
-    Verdict failure = Verdict::fail(where.text(), "got ", worst_.actual, ", not ", worst_.expected,
-                                    " within ", static_cast<float>(worst_.allowed));
+    text << "got " << worst_.actual << ", not " << worst_.expected;
+    // No tolerance applies to a NaN or an infinity.
+    if (std::isfinite(worst_.actual) && std::isfinite(worst_.expected))
+      text << " within " << static_cast<float>(worst_.allowed);
+    Verdict failure = Verdict::fail(text.text());
     return std::isfinite(worst_.actual) ? failure : std::move(failure).due_to_non_finite();
   }
 

@@ -16,10 +16,11 @@ using namespace engine;
 
 namespace {
 
-// Headers of the language and of warpfuzz itself.
-constexpr std::array<std::string_view, 8> kForeignFolders{
-    "/include/warpfuzz/", "/lib/warpfuzz/", "/src/compiler/library/", "/include/c++/",
-    "/lib/clang/",        "/include/hip/",  "/include/crt/",          "/x86_64-linux/include/"};
+// Files of the language, of PyTorch and Triton, and of warpfuzz itself.
+constexpr std::array<std::string_view, 10> kForeignFolders{
+    "/include/warpfuzz/", "/lib/warpfuzz/",   "/src/compiler/library/", "/include/c++/",
+    "/lib/clang/",        "/include/hip/",    "/include/crt/",          "/x86_64-linux/include/",
+    "-packages/torch/",   "-packages/triton/"};
 
 bool is_users(const std::string& path) {
   const auto is_in = [&](std::string_view folder) {
@@ -41,9 +42,27 @@ void add_trace(const std::string& trace, LineCounts FileCoverage::* side, Covera
     if (line.starts_with("DA:")) {
       (file->*side)[std::strtoul(line.c_str() + 3, nullptr, 10)] +=
           std::strtoull(line.c_str() + comma + 1, nullptr, 10);
-    } else if (line.starts_with("FNDA:")) {
+    } else if (line.starts_with("FN:")) {
+      file->host_functions.insert(std::strtoul(line.c_str() + 3, nullptr, 10));
+    } else if (line.starts_with("FNDA:") && side == &FileCoverage::device) {
       file->kernels[line.substr(comma + 1)] |= !line.starts_with("FNDA:0,");
     }
+  }
+}
+
+// Of a function for both sides that only the device has run, the host's copy would add braces and
+// other lines without code, which nothing reaches.
+void leave_out_unused_copies(FileCoverage& file) {
+  const auto is_reached = [](const auto& line) { return line.second > 0; };
+  for (const uint32_t start : file.host_functions) {
+    const auto next = file.host_functions.upper_bound(start);
+    const auto first = file.host.lower_bound(start);
+    const auto end =
+        next == file.host_functions.end() ? file.host.end() : file.host.lower_bound(*next);
+    if (first != end && std::none_of(first, end, is_reached) &&
+        std::any_of(file.device.lower_bound(start), file.device.upper_bound(std::prev(end)->first),
+                    is_reached))
+      file.host.erase(first, end);
   }
 }
 
@@ -130,11 +149,11 @@ Coverage read_coverage(const Words& programs, const std::string& folder) {
     }
   }
   for (const std::string& program : binaries) {
-    const Words arguments{"export",         "-format=lcov",   "-skip-functions",
-                          "-skip-branches", "-instr-profile", merged,
-                          program};
+    const Words arguments{"export",         "-format=lcov", "-skip-branches",
+                          "-instr-profile", merged,         program};
     add_trace(llvm_tool_output("llvm-cov", arguments), &FileCoverage::host, coverage);
   }
+  for (auto& [path, file] : coverage) leave_out_unused_copies(file);
   return coverage;
 }
 

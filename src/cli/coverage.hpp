@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct FileCoverage {
   LineCounts host;
   LineCounts device;
   std::map<std::string, bool> kernels;  // Whether any instance of each has been compiled.
+  std::set<uint32_t> host_functions;    // The line where each starts.
 
   // A line that both sides have is reached if either reached it.
   LineCounts both() const;

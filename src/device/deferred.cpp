@@ -23,7 +23,7 @@ namespace {
 
 constexpr double kQuietSeconds = 5;
 constexpr double kLongestSilence = 60;
-constexpr size_t kShownNameLength = 80;
+constexpr size_t kShownNameLength = 160;
 
 // What earlier kernels have taken without a message, as many short waits make a long one.
 std::atomic<double> unreported_seconds = 0;

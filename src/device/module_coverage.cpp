@@ -13,6 +13,8 @@ namespace {
 // libFuzzer scans the table after every case. This many keep that under a microsecond, and leave
 // few collisions among the positions of the kernels that one property compiles.
 constexpr size_t kSharedCounters = 1 << 14;
+// Device code sets a counter to the first. The second keeps it for the report of unreached lines.
+constexpr uint8_t kReached = 1, kReachedEarlier = 2;
 
 std::array<uint8_t, kSharedCounters>& shared_counters() {
   static std::array<uint8_t, kSharedCounters> counters{};
@@ -44,10 +46,10 @@ ModuleCoverage::ModuleCoverage(const abi::Module& module) : module_(&module) {
 void ModuleCoverage::collect() const {
   if (shared_counters_.empty()) return;
   for (size_t i = 0; i < shared_counters_.size(); ++i) {
-    uint8_t& shared = shared_counters()[shared_counters_[i]];
-    shared = std::max(shared, module_->counters[module_->covered_sites[i].counter]);
+    if (module_->counters[module_->covered_sites[i].counter] == kReached)
+      shared_counters()[shared_counters_[i]] = 1;
   }
-  std::ranges::fill(module_->counters, 0);
+  std::ranges::replace(module_->counters, kReached, kReachedEarlier);
 }
 
 }  // namespace warpfuzz::device

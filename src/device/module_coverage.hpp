@@ -12,7 +12,7 @@ namespace warpfuzz::device {
 class ModuleCoverage {
  public:
   explicit ModuleCoverage(const abi::Module& module);
-  // Moves what the module has counted to the counters that all modules share.
+  // Adds what the module has reached since the last call to the counters that all modules share.
   void collect() const;
 
  private:

@@ -37,10 +37,10 @@ std::vector<Frame> sides_of(const Finding& finding) {
 bool depends_on_caller(const Finding& finding) {
   switch (finding.kind) {
     case FindingKind::kDeviceAssert: return true;
-    case FindingKind::kHostCrash: return finding.is_abort;
+    case FindingKind::kHostCrash:
+    case FindingKind::kPropertyFailure: return finding.is_abort;
     case FindingKind::kHang:
-    case FindingKind::kUnwrittenOutput:
-    case FindingKind::kPropertyFailure: return false;
+    case FindingKind::kUnwrittenOutput: return false;
     default: return finding.kernel.function.empty() && finding.origin.empty();
   }
 }

@@ -13,6 +13,7 @@ says '^  width: .*<2\^12'
 
 expect 0 'further repeats of that line are left out' check complains --seed 1
 same "$(grep -c '^bad width$' <<<"$output") $(grep -c '^width [01]$' <<<"$output")" '10 20'
+same "$(grep -c '^warpfuzz: compiling a kernel$' <<<"$output")" 100
 
 # A finding's case lacks the draws that come after its failure, and is not stale for that.
 write_case mended/late.case draws_late 'width = 5'

@@ -33,6 +33,15 @@ expect 1 'FAILED with 2 findings' check touches_ends --junit ends.xml
 says 'likely of the same cause'
 same "$(full_reports) $(count_cases touches_ends)" '1 2'
 
+# But a kernel's dynamic shared memory holds all its arrays.
+expect 1 'FAILED with 2 findings' check touches_tiles
+same "$(full_reports)" 2
+
+# A report says, once, which numbers of its case are not the values that the library got.
+expect 1 '^"n" is shown as it was drawn, before its map$' check maps
+says '^"listed" is shown by index'
+same "$(grep -c '^"mapped" is shown as it was' <<<"$output") $(grep -c '^"plain"' <<<"$output")" '1 0'
+
 # Two aborts, two throws and three bad launches, all through helpers.
 expect 1 'FAILED with 7 findings' check uses_helpers
 says "^  host-crash .* from .*$(at first_abort)\$"
@@ -49,6 +58,10 @@ each_line_silences_one rotates 1
 expect 1 '^SUMMARY: .* in spill<4, true>$' check spills --cases 1
 says '#0 0x[0-9a-f]+ in spill<4, true> /'
 says '^in the launch of spill<4, true> with'
+
+expect 1 '#0 0x[0-9a-f]+ in Pipeline.*::finish /' check has_long_names --cases 1
+says '^in the launch of run_pipeline'
+never_says _ZN
 
 # A missing C function may stand in a table, as long as it is not called.
 expect 0 'passed; 100 cases' check handles

@@ -37,6 +37,7 @@ TEST(Closeness, NonFiniteValuesMatchOnlyThemselves) {
   EXPECT_FALSE(is_close(1.0, INFINITY, wide));
   EXPECT_FALSE(is_close(-INFINITY, INFINITY, wide));
   EXPECT_FALSE(is_close(NAN, 1.0, wide));
+  EXPECT_EQ(is_close(INFINITY, 1.0, wide).explanation(), "got inf, not 1");
 }
 
 TEST(Closeness, NamesTheElementFurthestBeyondItsTolerance) {

@@ -87,6 +87,23 @@ def test_exceptions_are_findings(plain):
     finding(plain, "exits", "host-crash", "raise SystemExit")
 
 
+def test_each_use_of_a_helper_is_a_finding(plain):
+    reports = "".join(each["report"] for each in plain.uses_a_helper["findings"])
+    assert len(plain.uses_a_helper["findings"]) == 2
+    assert '"mode" is None, at index 1' in reports
+    assert "\"mode\" is (1, 'a'), at index 2" in reports
+    assert '"doubled" is shown as it was drawn' in reports
+
+
+def test_assertion_that_was_saved_without_its_caller_still_fails(tmp_path):
+    for definition in "def p(c):", "def p(c): q()\ndef q():":
+        lines = "" if "q" in definition else "\n"
+        source = f"import warpfuzz\n{lines}{definition} assert False\nwarpfuzz.property(p)\n"
+        (tmp_path / "edited.py").write_text(source)
+        output = warpfuzz(tmp_path, "check", "edited.py").stdout
+    assert ".case still fails\n" in output
+
+
 def test_swallowed_end_of_case_still_ends_it(plain):
     result = plain.assumes_and_rejects
     assert not result["findings"]
@@ -159,6 +176,28 @@ def test_other_findings(with_torch):
 def test_triton_kernel_is_shrunk(with_torch):
     found = finding(with_torch, "triton_rounds_its_grid_down", "unwritten-output")
     assert "n = 65\n" in found["case"]
+
+
+def test_freed_tensors_are_no_leak(with_torch):
+    assert with_torch.keeps_no_tensor["cases"]["leaking"] == 0
+
+
+def test_triton_kernel_has_coverage(tmp_path):
+    (tmp_path / "covered.py").write_text(
+        """import torch, triton, triton.language as tl, warpfuzz as wf
+@triton.jit
+def mark(out, n):
+    tl.store(out, tl.cdiv(n, 4))
+    if n > 99:
+        tl.store(out + 1, n)
+@wf.property
+def marks(c):
+    mark[(1,)](c.tensor("out", (2,), torch.int32), c.draw("n", wf.integers(2, 9)))
+"""
+    )
+    output = warpfuzz(tmp_path, "fuzz", "covered.py", "--cases=20", "--seed=1").stdout
+    assert output.endswith("Never reached:\n  covered.py: lines 6\n"), output
+    assert "warning" not in output
 
 
 def test_any_configuration_may_be_chosen(with_torch):

@@ -83,8 +83,16 @@ Range element_range(const Domain& domain) {
   return domain.range();
 }
 
+// What a report says of a buffer whose elements are not the numbers that its case shows.
+template <class Domain, class = void>
+inline constexpr const char* kRemarkOn = nullptr;
+template <class Domain>
+inline constexpr const char* kRemarkOn<Domain, std::void_t<decltype(Domain::kRemark)>> =
+    Domain::kRemark;
+
 template <class T, class Domain>
-Contents drawn_contents(size_t count, const Domain& domain, const Range& range) {
+Contents drawn_contents(Text name, size_t count, const Domain& domain, const Range& range) {
+  if constexpr (kRemarkOn<Domain> != nullptr) explain_draw(name, kRemarkOn<Domain>);
   constexpr bool kVerbatim =
       std::is_same_v<Domain, Numbers<T>> &&
       (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double>);

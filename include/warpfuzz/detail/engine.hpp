@@ -152,6 +152,8 @@ struct Part {
 inline constexpr size_t kShownNumbers = 16;
 void show_built(Text draw, const Part* parts, size_t count);
 void show_value(Text draw, Text value);
+// The same for a remark, which is made once however often the name is drawn.
+void explain_draw(Text draw, Text remark);
 void set_schedule(uint64_t seed);
 OtherLanesResult result_with_other_lanes(const void* result, size_t bytes);
 unsigned target_lanes();

@@ -16,6 +16,8 @@ class ElementOf {
  public:
   using value_type = T;
 
+  static constexpr const char* kRemark = "shown by index among the listed values";
+
   explicit ElementOf(std::vector<T> values) : values_(std::move(values)) {
     if (values_.empty()) detail::misuse("wf::element_of needs at least one value");
   }
@@ -33,6 +35,7 @@ class ElementOf {
       return values_[detail::draw_listed(draws.chooser(), name, detail::type_of<Shown>(),
                                          bits.data(), bits.size())];
     } else {
+      detail::explain_draw(name, kRemark);
       return values_[detail::draw_number(draws.chooser(), name, range())];
     }
   }

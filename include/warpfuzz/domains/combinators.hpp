@@ -50,7 +50,12 @@ class Mapped {
   Mapped(Domain domain, Function function)
       : domain_(std::move(domain)), function_(std::move(function)) {}
 
-  value_type draw(Draws& draws, Text name) const { return function_(draws.draw(name, domain_)); }
+  static constexpr const char* kRemark = "shown as it was drawn, before its map";
+
+  value_type draw(Draws& draws, Text name) const {
+    detail::explain_draw(name, kRemark);
+    return function_(draws.draw(name, domain_));
+  }
   detail::Range range() const { return detail::element_range(domain_); }
   value_type from_bits(uint64_t bits) const { return function_(domain_.from_bits(bits)); }
 

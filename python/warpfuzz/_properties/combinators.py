@@ -28,10 +28,15 @@ def compose(function: Callable[[Draws], T]) -> Domain[T]:
 
 
 class _Mapped(Domain[U]):
+    _remark = b"shown as it was drawn, before its map"
+
     def __init__(self, domain: Domain[T], function: Callable[[T], U]) -> None:
-        super().__init__(lambda draws, name: function(domain._draw(draws, name)))
         self._domain: Domain[Any] = domain
         self._map: Callable[[Any], U] = function
+
+    def _draw(self, draws: Draws, name: bytes) -> U:
+        draws._engine("explain", name, self._remark)
+        return self._map(self._domain._draw(draws, name))
 
     def _values(self) -> Sequence[U] | None:
         values = self._domain._values()
@@ -99,4 +104,5 @@ def indexed(size: int, domain_at: Callable[[int], Domain[T]]) -> Domain[list[T]]
 
 def optional(domain: Domain[T]) -> Domain[T | None]:
     """None, or a value of `domain`."""
-    return map(lists(domain, 0, 1), lambda values: values[0] if values else None)
+    few = lists(domain, 0, 1)
+    return Domain(lambda draws, name: next(iter(few._draw(draws, name)), None))

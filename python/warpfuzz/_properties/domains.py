@@ -1,11 +1,13 @@
 """Draws, and the domains of single values. Each makes the same draws as its namesake in C++."""
 
 import ctypes
+import enum
 import math
 import numbers
 import operator
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import FunctionType
 from typing import Any, Generic, TypeVar
 
 from warpfuzz._properties.engine import Handle, MisuseError, Range, array_of, encoded
@@ -23,6 +25,9 @@ _ALL_BITS = (1 << 64) - 1
 
 class Domain(Generic[T_co]):
     """The values that a draw may take. Make new ones with compose, map and filter."""
+
+    # What a report says of a tensor whose elements are not the numbers that its case shows.
+    _remark = b"shown by index among the listed values"
 
     def __init__(self, draw: Callable[["Draws", bytes], T_co]) -> None:
         self._function = draw
@@ -160,6 +165,16 @@ def _kind_of(values: Sequence[Any]) -> int | None:
     return DOUBLE if types <= {int, float} else None
 
 
+def _text_of(value: object) -> str:
+    """Not any repr will do: that of a tensor reads device memory."""
+    if isinstance(value, (tuple, list)):
+        return f"({', '.join(map(_text_of, value[:16]))}{', ...' if value[16:] else ''})"
+    kind = type(value).__name__
+    if value is None or kind == "dtype" or isinstance(value, (str, numbers.Number, enum.Enum)):
+        return repr(value)
+    return value.__name__ if isinstance(value, (type, FunctionType)) else f"the {kind}"
+
+
 class ElementOf(Domain[T]):
     def __init__(self, values: Sequence[T], names: Sequence[Any]) -> None:
         if not values:
@@ -172,7 +187,9 @@ class ElementOf(Domain[T]):
             texts = array_of(ctypes.c_char_p, [encoded(each) for each in shown])
             return self._all[draws._engine("named", name, texts, count)]
         if (kind := _kind_of(shown)) is None:
-            return self._all[Numbers[int](UNSIGNED, 0, count - 1)._draw(draws, name)]
+            index = Numbers[int](UNSIGNED, 0, count - 1)._draw(draws, name)
+            draws._engine("explain", name, encoded(f"{_text_of(shown[index])}, at index {index}"))
+            return self._all[index]
         bits = array_of(ctypes.c_uint64, [_bits_of(each, kind) for each in shown])
         return self._all[draws._engine("listed", name, kind, bits, count)]
 

@@ -50,6 +50,7 @@ _CALLS: dict[str, tuple[Any, ...]] = {
     "number": (c_char_p, POINTER(Range), POINTER(c_uint64)),
     "listed": (c_char_p, c_uint8, c_void_p, c_size_t),
     "named": (c_char_p, c_void_p, c_size_t),
+    "explain": (c_char_p, c_char_p),
     "open_group": (c_char_p,),
     "open_list": (c_char_p, c_size_t, c_size_t),
     "close_scope": (),

@@ -16,6 +16,7 @@ from warpfuzz._properties import failures, registry
 from warpfuzz._properties.case import Case
 from warpfuzz._properties.engine import EndOfCase, Handle, MisuseError, array_of, encoded, library
 from warpfuzz._properties.warm_up import WarmUp
+from warpfuzz._torch.library import shim
 
 
 def _seed_generators() -> None:
@@ -85,6 +86,9 @@ class Program:
         case._finish()
         # Tensors in young cycles, such as those of a traceback, would count as leaked.
         gc.collect(1)
+        # So would the blocks that wait for the next allocation on their stream.
+        if "torch" in sys.modules:
+            shim().warpfuzz_torch_free_waiting()
         _flush()
 
     def leave_case(self) -> None:

@@ -124,6 +124,8 @@ def make(engine: Handle, name: str, given: Any, dtype: Any, elements: Domain[Any
     tensor = torch.empty(count, dtype=dtype, device="cuda")
     storage, parts = tensor.data_ptr(), count * (dtype.itemsize // part.itemsize)
     entries = None if table is None else table.data_ptr()
+    if elements is not None and table is not None:
+        engine("explain", label, elements._remark)
     engine("fill", label, storage, parts, part.itemsize, bounds, form, entries)
     tensor.as_strided_(lengths, strides, offset)
     if count:

@@ -44,8 +44,11 @@ Finding describe_race(const Request& request, const Object& object, const PastAc
   const uint64_t other_block = block.order.timeline().block_of(other.stamp);
   const uint32_t bytes =
       std::max(block.facts_of(site_of(other)).bytes, 1U << object.storage->granule_log());
+  const std::vector<abi::Wait>& waits = block.launch->waits;
+  // The size of such a copy is not kept.
+  const bool is_asynchronous = !waits.empty() && waits[site_of(other)] != abi::Wait::kNone;
   const std::string text = std::string("Previous ") + (is_write(other.kind) ? "write" : "read") +
-                           " of size " + std::to_string(bytes) +
+                           (is_asynchronous ? "" : " of size " + std::to_string(bytes)) +
                            (!is_atomic(other.kind)                       ? ""
                             : other.kind >= AccessKind::kBlockAtomicRead ? " (atomic in its block)"
                                                                          : " (atomic)") +
@@ -53,8 +56,7 @@ Finding describe_race(const Request& request, const Object& object, const PastAc
                            thread_name(*block.launch, other_block, thread_of(other.stamp)) + ':';
   Finding finding{{}, request.address, request.headline()};
   finding.notes = {{text, stack_of(*block.kernel().module, site_of(other)), true}};
-  const std::vector<abi::Wait>& waits = block.launch->waits;
-  if (!waits.empty() && waits[site_of(other)] != abi::Wait::kNone) {
+  if (is_asynchronous) {
     finding.notes.push_back(
         missing_wait(waits[site_of(other)], thread_of(other.stamp) != request.at.thread));
   } else if (std::optional<Note> trips = describe_trips(request.at, other)) {

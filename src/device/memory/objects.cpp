@@ -51,6 +51,8 @@ std::string describe(const Object& object) {
 }
 
 std::string label_of(const Object& object) {
+  // A kernel cuts all its arrays from this one, so two faults in it have little in common.
+  if (abi::slot_of(object.start) == abi::kDynamicSharedSlot) return {};
   std::string label = kKindNames[static_cast<size_t>(object.kind)];
   // The name of a variable in a function starts with the signature of one instance of it.
   const std::string name = demangle(object.name);

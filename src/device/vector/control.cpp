@@ -234,7 +234,7 @@ class Control {
 
   void cover(const Operation& operation) {
     auto* flag = registers_[operation.in[0]].of_thread<uint8_t*>(0);
-    if (*flag == 0 && trial_.undo.reserve()) trial_.undo.save(flag, 1);
+    if (*flag != 1 && trial_.undo.reserve()) trial_.undo.save(flag, 1);
     *flag = 1;
   }
 

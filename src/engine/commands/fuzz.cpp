@@ -74,7 +74,8 @@ class Campaign {
     if (worker_.journal().loads_code && trial_.drivers.run_libfuzzer != nullptr) {
       warn_once(trial_.settings,
                 "warning: no coverage guided the search through the device code that " +
-                    trial_.property.name + " loads as it runs\n");
+                    trial_.property.name +
+                    " loads as it runs; build that with --device-coverage\n");
     }
     if (trial_.settings.jobs > 1) share_progress(trial_.settings, trial_.property.name, progress());
   }

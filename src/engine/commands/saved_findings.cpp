@@ -37,6 +37,8 @@ struct Mark {
   // Any edit above a fault moves its line, and an attempt to mend it changes the line's text. So
   // either of the two is enough. A file's name alone cannot tell a moved line from another one.
   bool matches(const Found& found) const {
+    // An assertion may have been saved under its line alone, without its caller's.
+    if (found.kind == kind && kind == "property-failure" && hash == line_hash(found)) return true;
     return found.kind == kind && (fingerprint.empty() || hash == location_hash(found) ||
                                   fingerprint == found.fingerprint);
   }

@@ -67,6 +67,8 @@ void OutputRelay::finish() {
 }
 
 std::string OutputRelay::unless_repeated(std::string_view line) {
+  // Progress comes seconds apart already, and many kernels may share a name.
+  if (line.starts_with("warpfuzz: compiling ")) return std::string(line);
   if (times_seen_.size() == kMaxRemembered) times_seen_.clear();
   int& times = times_seen_[hash_of(line)];
   if (times == kMaxRepeats) return {};

@@ -212,6 +212,10 @@ void show_built(Text draw, const Part* parts, size_t count) {
 void show_value(Text draw, Text value) {
   if (Runner* active = Runner::active()) active->add_shown_value(draw.view(), value.view());
 }
+void explain_draw(Text draw, Text remark) {
+  Runner* active = Runner::active();
+  if (active != nullptr && draw.size > 0) active->add_shown_value(draw.view(), remark.view(), true);
+}
 void set_schedule(uint64_t seed) { runner().gpu().set_schedule(seed); }
 unsigned target_lanes() { return runner().gpu().target().lanes; }
 const char* target_name() { return runner().gpu().target().name.data(); }

@@ -54,7 +54,7 @@ class Runner final : public CaseControl {
   // Adds a note on what a domain built from a draw, such as: "out" has lengths (2, 3), offset (0).
   void add_built_value(std::string_view draw, std::span<const detail::Part> parts);
   // The same for a value that prints itself, such as: "lengths" is [2, 3].
-  void add_shown_value(std::string_view draw, std::string_view value);
+  void add_shown_value(std::string_view draw, std::string_view value, bool once = false);
   // The case as the text of a case file.
   std::string case_text() const;
 

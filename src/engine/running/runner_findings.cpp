@@ -110,11 +110,13 @@ bool Runner::is_known(const Finding& finding) const {
 // Every case pays for this text, so it is written in place and kept short.
 constexpr size_t kMaxShownBytes = 1000;  // About ten lines.
 
-void Runner::add_shown_value(std::string_view draw, std::string_view value) {
+void Runner::add_shown_value(std::string_view draw, std::string_view value, bool once) {
   std::string& text = built_values_;
-  if (text.size() > kMaxShownBytes) return;
+  const size_t start = text.size();
+  if (start > kMaxShownBytes) return;
   text.append(text.empty() ? "\"" : "\n\"").append(draw).append("\" is ");
   text.append(value.substr(0, kMaxShownBytes));
+  if (once && text.find(std::string_view(text).substr(start + 1)) < start) text.resize(start);
   if (text.size() > kMaxShownBytes) text.append("\n...");
 }
 

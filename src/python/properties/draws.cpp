@@ -38,6 +38,10 @@ int64_t warpfuzz_case_named(Case* c, const char* name, const char* const* names,
       [&](Runner&) { return detail::draw_named(c->chooser(), name, texts.data(), count); });
 }
 
+int64_t warpfuzz_case_explain(Case* /*c*/, const char* name, const char* remark) {
+  return in_case([&](Runner&) { detail::explain_draw(name, remark); });
+}
+
 int64_t warpfuzz_case_open_group(Case* c, const char* name) {
   return in_case([&](Runner&) { detail::open_group(c->chooser(), name); });
 }

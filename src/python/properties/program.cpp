@@ -106,7 +106,7 @@ int64_t warpfuzz_case_fail(Case* /*c*/, const Failure* failure) {
     for (const PythonFrame& frame : std::span(failure->frames, failure->frame_count))
       finding.stack.push_back(python_frame(frame.function, frame.file, frame.line));
     if (*failure->details != '\0') finding.notes.push_back({failure->details});
-    finding.is_abort = !failure->is_assertion;
+    finding.is_abort = true;
     runner.report_verdict(std::move(finding), {failure->is_non_finite, failure->element});
   });
 }

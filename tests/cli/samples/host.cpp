@@ -46,7 +46,7 @@ WARPFUZZ_PROPERTY(passes, c) {
 WARPFUZZ_PROPERTY(prints, c) { std::printf("drew %d\n", c.draw("x", wf::integers(0, 1000000))); }
 
 WARPFUZZ_PROPERTY(complains, c) {
-  std::fputs("bad width\n", stderr);
+  std::fputs("bad width\nwarpfuzz: compiling a kernel\n", stderr);
   std::printf("width %d\n", draw_width(c) % 2);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <stdexcept>
+#include <utility>
 #include <warpfuzz/warpfuzz.hpp>
 
 namespace wf = warpfuzz;
@@ -53,6 +54,12 @@ __global__ void touch_both_ends(float* out, bool front) {
   if (!front) out[1] = 1;
 }
 
+__global__ void touch_two_tiles(bool front) {
+  extern __shared__ float tiles[];
+  if (front) tiles[-1] = 0;
+  if (!front) tiles[2] = 1;
+}
+
 __global__ void smooth(float* out, int n, bool races, bool overruns, bool underruns) {
   __shared__ float cell;
   if (races) cell = threadIdx.x;
@@ -65,6 +72,16 @@ using U = unsigned long long;
 template <int Rows, bool Fused>
 __global__ void spill(float* out, U, U, U, U, U, U, U, U, U, U) {
   out[Rows] = Fused;
+}
+
+// Their mangled names have over 1,024 characters.
+template <class Tiles>
+struct Pipeline {
+  __device__ static void finish(float* out) { out[4] = 0; }
+};
+template <class Tiles>
+__global__ void run_pipeline(float* out) {
+  Pipeline<Tiles>::finish(out);
 }
 
 int twice(int x) { return 2 * x; }
@@ -104,6 +121,18 @@ WARPFUZZ_PROPERTY(touches_ends, c) {
   touch_both_ends<<<1, 1>>>(c.scratch<float>("out", 1).data(), c.draw("front", wf::booleans()));
 }
 
+WARPFUZZ_PROPERTY(touches_tiles, c) {
+  touch_two_tiles<<<1, 1, 2 * sizeof(float)>>>(c.draw("front", wf::booleans()));
+}
+
+WARPFUZZ_PROPERTY(maps, c) {
+  const auto negated = wf::map(wf::integers(1, 9), [](int n) { return -n; });
+  for (int i = 0; i < 2; ++i) c.input<int>("mapped", 1, negated);
+  c.input<int>("plain", 1, wf::integers(1, 9));
+  c.values<int>("listed", 1, wf::element_of({5, 7}));
+  WARPFUZZ_CHECK(c.draw("n", negated) > 0);
+}
+
 WARPFUZZ_PROPERTY(smooths, c) {
   const int n = c.draw("n", wf::extent(is_set("NARROWED") ? 8 : 1, 64));
   c.assume(n > 1 || !is_set("ASSUMED"));
@@ -115,6 +144,10 @@ WARPFUZZ_PROPERTY(spills, c) {
   float* const out = c.scratch<float>("out", 4).data();
   spill<2, false><<<1, 1>>>(out, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   spill<4, true><<<1, 1>>>(out, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+}
+
+WARPFUZZ_PROPERTY(has_long_names, c) {
+  run_pipeline<std::make_index_sequence<300>><<<1, 1>>>(c.scratch<float>("out", 4).data());
 }
 
 WARPFUZZ_PROPERTY(handles, c) {

@@ -7,12 +7,18 @@ namespace wf = warpfuzz;
 
 __global__ void clear_wide(int* out) { out[blockIdx.x] = 0; }
 
+__host__ __device__ void put_negated(int* out, int value) {
+  const int negated = -value;
+  out[0] = negated;
+  out[1] = value;
+}
+
 template <int kValue>
 __global__ void fill(int* out, int count) {
   if (count > 5000) {
     out[0] = 0;  // unreached: device
   } else if (count == 7) {
-    out[0] = -kValue;
+    put_negated(out, kValue);
   } else {
     out[0] = kValue;
   }
@@ -20,7 +26,7 @@ __global__ void fill(int* out, int count) {
 
 WARPFUZZ_PROPERTY(fills, c) {
   const int count = c.draw("count", wf::integers(1, 10));
-  auto out = c.output<int>("out", 1);
+  auto out = c.scratch<int>("out", 2);
   if (count < 1000) {
     fill<1><<<1, 1>>>(out.data(), count);
   } else {

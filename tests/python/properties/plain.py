@@ -55,3 +55,15 @@ def returns_its_verdict(c):
 @wf.property
 def is_wrong(c):
     c.draw("n", wf.integers(0, 1.5))
+
+
+def require(condition):
+    assert condition
+
+
+@wf.property
+def uses_a_helper(c):
+    mode = c.draw("mode", wf.element_of([True, None, (1, "a")]))
+    c.draw("doubled", wf.map(wf.integers(0, 9), lambda n: 2 * n))
+    require(mode is not None)
+    require(mode is True)

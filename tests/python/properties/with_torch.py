@@ -156,3 +156,11 @@ def second_configuration_leaves_a_tail(c):
     out = c.tensor("out", (8,), torch.float32)
     fill[(1,)](out)
     assert wf.all_finite(out)
+
+
+@wf.property
+def keeps_no_tensor(c):
+    c.stream()
+    n = c.draw("n", wf.extent(1, 999))
+    x = c.tensor("x", (n,), torch.float32, wf.reals(0, 1))
+    add_one[(triton.cdiv(n, 64),)](x, torch.zeros_like(x), n)

@@ -80,10 +80,6 @@ class Blocks {
     use(allocated_);
   }
 
-  std::atomic<bool> has_side_streams = false;
-  std::atomic<int64_t> capturing = 0;
-
- private:
   void free_waiting(cudaStream_t stream) {
     if (capturing != 0) return;
     const bool is_idle = python::is_idle();
@@ -100,6 +96,10 @@ class Blocks {
     for (const Block& block : due) free(block);
   }
 
+  std::atomic<bool> has_side_streams = false;
+  std::atomic<int64_t> capturing = 0;
+
+ private:
   // One with recorded uses is freed after them, on a stream that nothing waits for.
   static void free(Block block) {
     if (block.users.empty()) return python::release(block.start, block.stream);
@@ -232,6 +232,7 @@ void note_use_of_pinned(const at::Tensor& tensor) {
 
 extern "C" {
 void warpfuzz_torch_begin_graph(int64_t graph) { blocks().begin_graph(graph); }
+void warpfuzz_torch_free_waiting() { blocks().free_waiting(current_stream()); }
 void warpfuzz_torch_end_graph() { blocks().capturing = 0; }
 void warpfuzz_torch_drop_graph(int64_t graph) { blocks().drop_graph(graph); }
 }

@@ -69,7 +69,6 @@ WARPFUZZ_PROPERTY(p, c) {
   (void)hipModuleLoad(&module, "loaded.co");
   (void)hipModuleGetFunction(&kernel, module, "_Z8classifyPii");
   (void)hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
-  (void)hipModuleUnload(module);
 }
 END
 rm -r corpus
@@ -79,6 +78,8 @@ expect 2 'none of the device code that p loads as it runs' warpfuzz corpus loade
 succeed warpfuzz-cc --genco --device-coverage kernel.hip -o loaded.co
 expect 0 'the corpus has 2 cases' warpfuzz corpus loader.hip
 same "$(grep -h '^n = ' corpus/p/* | sort | xargs)" 'n = 1 n = 3'
+succeed warpfuzz check loader.hip --cases 0
+never_says 'kernel.hip: lines'
 
 # A forgotten value takes the next file for the output.
 expect 2 'the output would overwrite kernel.hip' warpfuzz check --junit kernel.hip property.cpp

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "engine/cases/data.hpp"
 #include "engine/search/fuzz_session.hpp"
 #include "sampling.hpp"
 
@@ -66,6 +67,24 @@ TEST(Planner, CombinesAThresholdWithATileOfAnyNumbers) {
     t.tiles(rows, tile);
     return t.less(limit, width) && rows > tile && rows % tile == 1;
   });
+}
+
+TEST(Planner, MovesOnWithRealsThatDoNotRepeat) {
+  constexpr uint64_t kConstant = 43;
+  const Range reals{.type = Type::kDouble, .high = from_real(Type::kDouble, 1)};
+  Planner planner;
+  Random random(1);
+  Choices base = run_draws({}, [](Draws& d) { return any_size(d, "rows"); })->choices;
+  base.push_back({.key = key_of("in"), .kind = Kind::kData, .range = reals, .value = kConstant});
+  planner.learn(base, {}, 1, true, false);
+  Choices choices;
+  for (int i = 0; i < 100 && planner.base().empty(); ++i) planner.plan(choices, 1e6, random);
+  ASSERT_EQ(choices.size(), base.size());
+  std::array<uint64_t, 2> given{}, moved{};
+  generate_data(kConstant, reals, 0, given);
+  generate_data(choices.back().value, reals, 0, moved);
+  EXPECT_EQ(given[0], given[1]);
+  EXPECT_NE(moved[0], moved[1]);
 }
 
 TEST(Planner, SolvesProductsAndSums) {

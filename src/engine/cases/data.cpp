@@ -52,6 +52,10 @@ Edges edges_of(const Range& range) {
 uint64_t uniform_value(const Range& range, uint64_t bits) { return uniform_over(range)(bits); }
 uint64_t edge_value(const Range& range, uint64_t bits) { return edges_of(range)(bits); }
 
+uint64_t varied_seed(uint64_t seed) {
+  return seed == 0 || seed % 8 == 3 || seed % 8 == 5 ? seed - seed % 8 + 1 : seed;
+}
+
 DataRule data_rule(uint64_t seed, const Range& range) {
   return {seed, simplest(range), uniform_over(range), edges_of(range)};
 }

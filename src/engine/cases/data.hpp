@@ -13,6 +13,8 @@ namespace warpfuzz::engine {
 // values (1, 2, 7), a constant (3), four distinct values (4), a ramp (5), uniform values with a few
 // edges (6) or edges alone (0).
 void generate_data(uint64_t seed, const Range& range, uint64_t first, std::span<uint64_t> values);
+// The seed itself, or a nearby one of uniform values if its data is constant or a ramp.
+uint64_t varied_seed(uint64_t seed);
 
 // A value of the range from 64 random bits: evenly spread, or one of its edges.
 uint64_t uniform_value(const Range& range, uint64_t bits);

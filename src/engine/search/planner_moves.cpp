@@ -3,6 +3,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "engine/cases/data.hpp"
 #include "engine/search/planner.hpp"
 
 namespace warpfuzz::engine {
@@ -237,6 +238,12 @@ uint64_t Planner::name_of(const Move& move) {
 
 Choices Planner::choices_of(const Move& move) {
   Choices choices = move.base->choices;
+  // A move is made only once, and data that repeats would hide a wrong index or a racing write.
+  // Integers are left alone, as they may be what led the base where it went.
+  for (Choice& choice : choices) {
+    if (choice.kind == Kind::kData && is_real(choice.range.type))
+      choice.value = varied_seed(choice.value);
+  }
   const auto set = [&](const Draw& draw, double value) {
     choices[draw.index].value = static_cast<int64_t>(value);
   };

@@ -39,6 +39,15 @@ TEST(NearMisses, AreSmallCasesOfTheTagsThatWereAlwaysRejected) {
   EXPECT_THAT(lengths_picked(misses), testing::IsEmpty());
 }
 
+TEST(Spending, ACaseIsSlowOnlyBesideTheSmallOnes) {
+  Spending quick{}, compiled{};
+  quick.add(3, 0.001);
+  compiled.add(3, 1);
+  EXPECT_FALSE(quick.is_slow(0.1));
+  EXPECT_TRUE(quick.is_slow(2));
+  EXPECT_FALSE(compiled.is_slow(2));
+}
+
 // Ten restarts have taken half of a long search, so each is worth 1,000 of its 10,000 cases.
 TEST(Restarts, ADrawIsRiskyIfItsRestartsOutlastItsCases) {
   constexpr Key kRank[]{7}, kFlag[]{8}, kUnseen[]{9};

@@ -56,6 +56,18 @@ TEST(Shrinker, FindsTheFirstOfFailuresThatComeAndGo) {
       "1025");
 }
 
+TEST(Shrinker, RunsNothingLargerAfterASmallValueHasFailed) {
+  const auto attempt = [](Draws& d) {
+    const int n = d.draw("n", wf::integers(0, INT32_MAX));
+    return failure_if(n >= 2, Ints{n});
+  };
+  for (int seed = 0; seed < 10; ++seed) {
+    const Solution solution = solve({"", attempt, "[2]"}, seed);
+    EXPECT_EQ(solution.value, "[2]");
+    EXPECT_LE(solution.evaluations, 6) << seed;
+  }
+}
+
 TEST(Shrinker, TradesOneExtentForAnother) {
   expect_minimum(
       [](Draws& d) {

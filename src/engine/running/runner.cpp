@@ -283,7 +283,9 @@ void Runner::fill_buffer(void* start, std::string_view name, const detail::Conte
 void Runner::set_tag(std::string_view tag) {
   constexpr size_t kMaxTags = 16;  // A loop may set one for each element.
   tag_ = tag;
-  if (!tag.empty() && tags_.size() < kMaxTags) tags_.push_back(key_of(tag));
+  const Key key = key_of(tag);
+  if (tag.empty() || std::ranges::find(tags_, key) != tags_.end()) return;
+  (tags_.size() < kMaxTags ? tags_.emplace_back() : tags_.back()) = key;
 }
 
 void Runner::add_label(Key label) {

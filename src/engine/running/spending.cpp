@@ -54,7 +54,7 @@ bool Spending::is_huge_and_dear(double extent_bits) const {
 }
 
 bool Spending::is_slow(double case_seconds) const {
-  constexpr double kLeastSeconds = 0.1;
+  constexpr double kLeastSeconds = 0.5;
   constexpr double kSmallCases = 4;
   return cases[0] > 0 &&
          case_seconds > std::max(kLeastSeconds, kSmallCases * seconds[0] / cases[0]);

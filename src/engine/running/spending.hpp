@@ -27,7 +27,7 @@ struct Spending {
   bool can_afford_a_plan(double share) const;
   // Whether cases of this size lie around 2^31 or beyond, and cost more than small ones.
   bool is_huge_and_dear(double extent_bits) const;
-  // Whether a case took so long that it must not run again.
+  // Whether a case took so long that it should run again only to be mutated.
   bool is_slow(double case_seconds) const;
   // Whether small cases have had half of the time.
   bool is_mostly_small() const;

@@ -92,7 +92,11 @@ bool FuzzSession::run(std::string_view input) {
   if (!options_.feed.empty() && fed_ == 0) return false;
   const uint64_t hash = quick_hash(input);
   if (options_.skipped.contains(hash)) return false;
-  if (hash != to_study_ && journal_.slow_inputs.contains(hash)) return false;
+  if (hash != to_study_ && journal_.slow_inputs.contains(hash)) {
+    // A counter of its own keeps it in a new worker's corpus, and it runs when it is picked.
+    count_as_coverage(static_cast<Key>(hash), Ending::kTooLarge, 0);
+    return true;
+  }
   journal_.input_hash = hash;
   Source source;
   const Property& property = decode(input, source);

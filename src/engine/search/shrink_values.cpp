@@ -1,5 +1,6 @@
 // Passes that lower the values of a case: alone, together, and at each other's expense.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "engine/cases/generator.hpp"
@@ -30,13 +31,15 @@ template <class Works>
 void lower_distance(Wide distance, const Works& works) {
   if (distance == 0 || works(0) || distance == 1 || works(1)) return;
   constexpr Wide kTiny = 4;
-  // A value that is already least costs only these evaluations.
-  if (distance > kTiny && !works(2) && !works(distance / 2) && !works(distance - 1) &&
-      !works(distance - 2)) {
-    return;
-  }
   Wide bad = 1;
   Wide good = distance;
+  if (distance > kTiny) {
+    // A value that is already least costs only these evaluations.
+    const std::array<Wide, 4> tries{2, distance / 2, distance - 1, distance - 2};
+    const auto first = std::ranges::find_if(tries, works);
+    if (first == tries.end()) return;
+    good = *first;
+  }
   while (bad + 1 < good) {
     const bool far_apart = good / 4 > bad;
     const Wide middle = far_apart ? static_cast<Wide>(std::sqrt(static_cast<double>(bad) * good))

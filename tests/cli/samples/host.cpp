@@ -58,6 +58,7 @@ WARPFUZZ_PROPERTY(draws_late, c) {
 // No branch depends on the class.
 WARPFUZZ_PROPERTY(has_classes, c) {
   const char name = static_cast<char>('a' + c.draw("class", wf::integers(0, 19)));
+  for (int step = 0; step < 40; ++step) c.tag("step " + std::to_string(step / 2));
   c.tag(std::string_view(&name, 1));
 }
 

@@ -70,13 +70,13 @@ bool stretch_in_turn(Choices& choices, uint64_t turn) {
 bool steer_to_overflow(Choices& choices, Random& random, const Product& aim) {
   std::vector<Choice*> extents = shuffled_extents(choices, random);
   const size_t known = put_first(extents, choices, aim.factors);
+  const size_t candidates = known > 0 ? known : extents.size();
 
-  // Where the factors are unknown, take enough extents, and sometimes more.
+  // The library may multiply only some of them: take enough, and sometimes more.
   const double target = std::max(random.pick(kTargetBits) - aim.hidden_bits, 1.0);
   double reach = 0;
   size_t factors = 0;
-  while (known > 0 ? factors < known
-                   : factors < extents.size() && (reach < target || random.one_in(2))) {
+  while (factors < candidates && (reach < target || random.one_in(2))) {
     reach += bits_of(high_of(extents[factors++]->range));
   }
   if (reach < target - 1e-6) return false;

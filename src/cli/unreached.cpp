@@ -1,5 +1,7 @@
 // Names the lines and kernels that no case of a clean search reached, since its verdict is silent
 // on those.
+#include <algorithm>
+
 #include "cli/coverage.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -30,7 +32,11 @@ void report_unreached(const engine::Settings& settings, const Words& programs,
   Words rows;
   Coverage coverage = read_coverage(programs, folder);
   leave_out_toolkits(settings, coverage);
-  for (const auto& [path, file] : coverage) {
+  // Only the first few are named, and a library's own files lie above those of the ones it bundles.
+  std::multimap<size_t, std::string> by_depth;
+  for (const auto& [path, file] : coverage) by_depth.emplace(std::ranges::count(path, '/'), path);
+  for (const auto& [depth, path] : by_depth) {
+    const FileCoverage& file = coverage[path];
     Words kernels, parts;
     for (const auto& [name, is_compiled] : file.kernels) {
       if (!is_compiled) kernels.push_back(name);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <utility>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -27,9 +28,10 @@ std::string unique_path_of(int descriptor) {
 Library open_library(std::string_view bytes) {
   // A debugger opens the library's path too, and under a low number would wait on its own pipe.
   constexpr int kFirstDescriptor = 200;
-  const int low = memfd_create("warpfuzz-module", MFD_CLOEXEC);
-  const int descriptor = fcntl(low, F_DUPFD_CLOEXEC, kFirstDescriptor);
-  close(low);
+  int descriptor = memfd_create("warpfuzz-module", MFD_CLOEXEC);
+  // The limit on open files may be lower.
+  if (const int high = fcntl(descriptor, F_DUPFD_CLOEXEC, kFirstDescriptor); high >= 0)
+    close(std::exchange(descriptor, high));
   if (descriptor < 0 || write_all(descriptor, bytes) != 0)
     throw UsageError("cannot load a module: out of memory or files");
   void* library = dlopen(unique_path_of(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -30,7 +30,11 @@ WARPFUZZ_OPTIONS=step_budget=100000000 expect 1 'FAILED with 1 finding;' \
 rm -r findings corpus
 
 write_case debugged.case debugs_itself
-expect 1 'WarpSanitizer: hang' run replay debugs_itself --case debugged.case --timeout 0.2s
+expect 1 'WarpSanitizer: hang' run replay debugs_itself --case debugged.case --timeout 1s
+if grep -q '^no ptrace$' <<<"$output"; then echo 'skipped: ptrace is refused'; else says '^attached$'; fi
+
+# Kernels load under a low limit on open files.
+(ulimit -n 128 && expect 0 passed warpfuzz check "$KERNELS" --property leaks --cases 1)
 
 # A large case may be slow, but not asleep.
 expect 1 'WarpSanitizer: hang' run check blocks_when_large --timeout 1s --max-findings 1 --shrink-time 0

@@ -20,3 +20,11 @@ for command in check fuzz; do
   says " s and $cases cases?\$"
   says "FAILED with 1 finding; $cases cases? "
 done
+
+# A library's own files come before those of one that it bundles.
+mkdir bundled
+echo 'inline void unused() {}' >bundled/library.hpp
+printf '%s\n' '#include <warpfuzz/warpfuzz.hpp>' '#include "bundled/library.hpp"' 'void own() {}' \
+  'WARPFUZZ_PROPERTY(p, c) {}' >own.cpp
+expect 0 '^Never reached:$' warpfuzz check own.cpp --cases 1 --sanitize none
+same "$(tail -n 2 <<<"$output" | xargs)" 'own.cpp: lines 3 bundled/library.hpp: lines 1'

@@ -99,6 +99,9 @@ int main() {
 END
 succeed "$CC" guides.cu -o guides
 expect 0 '^3$' ./guides
+printf '%s\n' 'template <class T> struct S { S(T); };' 'template <class T> __global__ S(T) -> S<T>;' >wrong.cu
+expect 2 'deduction guides' "$CC" -c wrong.cu
+! grep -q '__device__ __host__' <<<"$output" || fail "the guide is mended again and again: $output"
 
 # nvcc takes a macro that expands to a pragma, and looks into a dependent base class.
 cat >lenient.cu <<'END'

@@ -172,8 +172,11 @@ Exit Compilation::wait_for_first_try() {
 Exit Compilation::wait() {
   Exit outcome = wait_for_first_try();
   if (outcome.ok() || !is_cuda_) return outcome;
-  // One error can hide the next.
-  for (NvccDialect dialect; !outcome.ok() && dialect.add(outcome.messages);) {
+  // One error can hide the next. Real sources need a few rounds; the limit ends a futile mend.
+  constexpr int kMostRounds = 32;
+  NvccDialect dialect;
+  for (int round = 0; round < kMostRounds && !outcome.ok() && dialect.add(outcome.messages);
+       ++round) {
     Words words = words_with_headers();
     append(words, dialect.flags());
     outcome = run(words, Capture::kErrors);

@@ -122,8 +122,10 @@ void find_shared_object(const std::string& text, const Place& place, Insertions&
 // code, so it may as well be for both.
 void find_guide(const std::string& text, const Place& place, Insertions& insertions) {
   const size_t start = offset_of(text, place);
-  if (text.find("->", start) < text.find_first_of(";{", start))
-    insertions[start] = "__host__ __device__ ";
+  constexpr std::string_view kBoth = "__host__ __device__ ";
+  if (text.find("->", start) < text.find_first_of(";{", start) &&
+      !std::string_view(text).substr(0, start).ends_with(kBoth))
+    insertions[start] = kBoth;
 }
 
 // An error inside a macro has a place in each macro on the way to it.

@@ -84,6 +84,8 @@ WARPFUZZ_PROPERTY(has_gaps, c) {
 WARPFUZZ_PROPERTY(debugs_itself, c) {
   const pid_t self = getpid();
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  if (fork() == 0) ptrace(PTRACE_ATTACH, self, nullptr, nullptr);
+  if (fork() == 0)
+    std::fputs(ptrace(PTRACE_ATTACH, self, nullptr, nullptr) == 0 ? "attached\n" : "no ptrace\n",
+               stderr);
   for (;;) pause();
 }

@@ -153,9 +153,6 @@ __global__ void copy_in_range(int* in, int readable, int* out, int* spare, int w
                    kRawBuffer};
   const int offset = threadIdx.x * 16;
   const Words words = buffer_load(from, offset, 0, 0);  // at: buffer_load_range
-#if defined(__GFX10__) || defined(__GFX11__)
-  writable += 2;  // RDNA takes the scalar offset out of the range.
-#endif
   const auto to = spare != nullptr
                       ? __builtin_amdgcn_make_buffer_rsrc(spare, 0, 0, kRawBuffer)
                       : __builtin_amdgcn_make_buffer_rsrc(out, 0, 4 * writable, kRawBuffer);
@@ -164,7 +161,7 @@ __global__ void copy_in_range(int* in, int readable, int* out, int* spare, int w
   buffer_add(100, from, threadIdx.x % 2 == 0 ? 4 : 0x80000000, 0, 0);
 }
 
-// The store's scalar offset moves it by two elements, and before RDNA its range with it.
+// The store's scalar offset moves it by two elements, which count against its range.
 inline bool range_is_kept(int readable, int writable) {
   int* in = counting<int>(6);
   int* out = allocate<int>(11);
@@ -172,9 +169,11 @@ inline bool range_is_kept(int readable, int writable) {
   return read(out + 7) == 5 && read(out + 8) == 0 && read(out + 10) == 0 && read(in + 1) == 401;
 }
 
-PROGRAM(buffer_load_range, "device-buffer-overflow", "") { return range_is_kept(fixed ? 6 : 7, 9); }
+PROGRAM(buffer_load_range, "device-buffer-overflow", "") {
+  return range_is_kept(fixed ? 6 : 7, 11);
+}
 PROGRAM(buffer_store_range, "device-buffer-overflow", "") {
-  return range_is_kept(6, fixed ? 9 : 10);
+  return range_is_kept(6, fixed ? 11 : 12);
 }
 
 }  // namespace matrices

@@ -163,16 +163,17 @@ void lower_buffer_call(const abi::Target& target, Descriptors& descriptors, Call
   if (start == nullptr) return;
 
   Value* offset = emit.to_bits(call.getArgOperand(first + 1));
-  Value* room = emit.CreateSub(emit.to_bits(range), offset);
   Value* scalar_offset = emit.to_bits(call.getArgOperand(first + 2));
-  // Before RDNA the scalar offset is added after the test. There, two bits choose the test: 0 holds
-  // the offset to the stride, which is zero, 1 and 2 refuse only an empty range, and 3 is exact.
+  // LLVM's description leaves the scalar offset out of the test. The hardware counts it, as AMD's
+  // own simulator has it, and libraries rely on that.
+  Value* room = emit.CreateSub(emit.CreateSub(emit.to_bits(range), scalar_offset), offset);
+  // On RDNA, two bits choose the test: 0 holds the offset to the stride, which is zero, 1 and 2
+  // refuse only an empty range, and 3 is exact.
   if (target.major >= 10) {
     Value* test = emit.CreateAnd(emit.CreateLShr(flags, 28), 3);
     Value* inexact = emit.CreateSelect(emit.CreateIsNull(test), emit.getInt64(0),
                                        emit.CreateShl(emit.to_bits(range), 16));
-    room = emit.CreateSelect(emit.CreateICmpEQ(test, emit.getInt32(3)),
-                             emit.CreateSub(room, scalar_offset), inexact);
+    room = emit.CreateSelect(emit.CreateICmpEQ(test, emit.getInt32(3)), room, inexact);
   }
   Value* address = emit.CreatePtrAdd(emit.CreatePtrAdd(start, offset), scalar_offset);
   const BufferAccess access{call, first == 0 ? nullptr : call.getArgOperand(0), address, room};

@@ -5,15 +5,17 @@
 #include <regex>
 #include <span>
 
-#include "support/text.hpp"
-
 namespace warpfuzz::compiler::ptx {
 namespace {
 
 struct Family {
   size_t sources;
   bool takes_literals;  // Packed instructions read them in ways that differ between targets.
-  std::string_view mnemonics;
+  const char* mnemonics;
+
+  bool has(const std::string& mnemonic) const {
+    return (" " + std::string(mnemonics) + " ").find(" " + mnemonic + " ") != std::string::npos;
+  }
 };
 
 constexpr Family kFamilies[] = {
@@ -85,8 +87,8 @@ std::optional<std::string> restate_arithmetic(const std::vector<std::string>& wo
   std::string mnemonic = words.front();
   if (mnemonic.ends_with("_e32") || mnemonic.ends_with("_e64") || mnemonic.ends_with("_dpp"))
     mnemonic.resize(mnemonic.size() - 4);
-  const Family* family = std::ranges::find_if(
-      kFamilies, [&](const Family& each) { return is_one_of(mnemonic, each.mnemonics); });
+  const Family* family =
+      std::ranges::find_if(kFamilies, [&](const Family& each) { return each.has(mnemonic); });
   if (family == std::end(kFamilies) || words.size() < 2 + family->sources || !is_register(words[1]))
     return std::nullopt;
   const std::span<const std::string> sources = std::span(words).subspan(2, family->sources);

@@ -6,12 +6,14 @@ namespace {
 using Floats = float __attribute__((ext_vector_type(2)));
 
 // The destination starts as `old`. The operands after it are %1, %2 and %3.
+// NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare literal.
 #define RESULT(text, old, a, b, c)                     \
   ({                                                   \
     auto result = old;                                 \
     asm(text : "+v"(result) : "v"(a), "v"(b), "v"(c)); \
     result;                                            \
   })
+// NOLINTEND(bugprone-macro-parentheses)
 #define OF_1(mnemonic, a) RESULT(mnemonic " %0, %1", a, a, 0, 0)
 #define OF_2(mnemonic, a, b) RESULT(mnemonic " %0, %1, %2", a, a, b, 0)
 #define OF_3(mnemonic, a, b, c) RESULT(mnemonic " %0, %1, %2, %3", c, a, b, c)

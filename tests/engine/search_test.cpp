@@ -95,7 +95,8 @@ TEST(Steering, LearnsTheFactorsOfABufferAndAimsAtThem) {
     const auto run = run_draws({{}, seed}, sizes);
     const auto elements = static_cast<uint64_t>(run->value[0] * run->value[2]);
     choices = run->choices;
-    const BufferLength lengths[]{{1, 8 * elements}, {2, 8 * elements}, {3, elements + 1}, {4, 0}};
+    const uint64_t padding = seed % 2;
+    const BufferLength lengths[]{{1, 8 * elements}, {2, 8 * elements + padding}, {3, 1}, {4, 0}};
     products.learn(choices, lengths);
   }
   ASSERT_EQ(products.all().size(), 1);
@@ -108,6 +109,9 @@ TEST(Steering, LearnsTheFactorsOfABufferAndAimsAtThem) {
     ASSERT_TRUE(steer_to_overflow(choices, random, product));
     const std::vector<int64_t> steered = run_draws({choices}, sizes)->value;
     EXPECT_NEAR(std::log2(8.0 * steered[0] * steered[2]), 31, 4);
+    ASSERT_TRUE(steer_past_int(choices, random, product));
+    const std::vector<int64_t> past = run_draws({choices}, sizes)->value;
+    EXPECT_NEAR(std::log2(8.0 * past[0] * past[2]), 31.5, 0.45);
   }
 }
 

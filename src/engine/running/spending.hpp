@@ -18,7 +18,8 @@ struct Spending {
   // The planner's cases are counted apart, so that they leave mutation its shares.
   double planned_seconds;
   uint64_t planned_cases;
-  uint64_t stretches;  // The turns of stretch_in_turn so far.
+  uint64_t stretches;     // The turns of stretch_in_turn so far.
+  uint64_t huge_buffers;  // And those of steer_past_int.
 
   void add(double extent_bits, double case_seconds);
   // Whether cases of this size have so far had no more than their share of the time.

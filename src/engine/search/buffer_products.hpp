@@ -2,6 +2,7 @@
 // is huge, and few of the sets of extents that chance would pick make one so.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <span>
 #include <vector>
@@ -17,6 +18,8 @@ using ExtentSet = std::bitset<8>;
 struct Product {
   ExtentSet factors;       // None if they are not known.
   double hidden_bits = 0;  // The base-2 logarithm of a further factor that is no extent.
+
+  bool operator==(const Product&) const = default;
 };
 
 class BufferProducts {
@@ -26,14 +29,16 @@ class BufferProducts {
   std::vector<Product> all() const;
 
  private:
+  using Extents = std::array<uint64_t, ExtentSet().size()>;
+
   struct Buffer {
     Key name;
-    // An extent is a factor if it has divided the length in every case.
-    ExtentSet divided;
-    ExtentSet left_a_rest;
-    double hidden_bits = 0;  // In the last case.
+    // For each extent, by how much it has divided the length more often than chance would have it.
+    // A layout with padding makes a true factor leave a remainder in some cases.
+    std::array<double, ExtentSet().size()> evidence{};
+    Product product;
 
-    ExtentSet factors() const { return divided & ~left_a_rest; }
+    void learn(const Extents& extents, uint64_t length);
   };
 
   std::vector<Buffer> buffers_;

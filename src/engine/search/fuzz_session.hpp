@@ -68,6 +68,7 @@ class FuzzSession {
   size_t cut_down(std::span<uint8_t> bytes, std::string_view input, Random& random);
   bool steer(const Studied& base, Random& random);
   bool try_a_limit(const Studied& base, Random& random);
+  bool try_a_huge_buffer(const Studied& base, Random& random);
   bool try_a_new_case(const Studied& base, Random& random);
   bool try_a_near_miss(const Property& property, Random& random);
   bool try_a_hint(Studied& base);

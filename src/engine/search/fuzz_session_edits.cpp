@@ -72,6 +72,26 @@ bool FuzzSession::steer(const Studied& base, Random& random) {
   return aim_at({.hidden_bits = random.one_in(2) ? base.hidden_bits : 0});
 }
 
+// Where cases are slow, a run has only a few huge ones, so the first are the likeliest to fail.
+bool FuzzSession::try_a_huge_buffer(const Studied& base, Random& random) {
+  constexpr uint64_t kTurns = 6;
+  constexpr double kHugeBits = 31;
+  Spending& spending = journal_.spending;
+  if (spending.huge_buffers == kTurns || !spending.can_afford(kHugeBits)) return false;
+  const std::vector<Product> products = learnt_[base.property].products.all();
+  for (size_t i = 0; i < products.size(); ++i) {
+    const Product& product = products[(spending.huge_buffers + i) % products.size()];
+    Choices huge = base.choices;
+    if (!steer_past_int(huge, random, product)) continue;
+    ++spending.huge_buffers;
+    edited_ = std::move(huge);
+    aimed_hidden_bits_ = product.hidden_bits;
+    changes_.clear();
+    return true;
+  }
+  return false;
+}
+
 // Where cases are slow, chance would take minutes to get to these few.
 bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
   constexpr uint64_t kFirstCases = 2000;
@@ -205,7 +225,8 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
   if (property != nullptr && !try_a_new_case(base->second, random) &&
-      !try_a_limit(base->second, random) && !try_a_near_miss(*property, random)) {
+      !try_a_limit(base->second, random) && !try_a_huge_buffer(base->second, random) &&
+      !try_a_near_miss(*property, random)) {
     last_base_ = base->first;
     const auto partner = other.empty() ? studied_.end() : studied_.find(quick_hash(other));
     constexpr int kTries = 8;

@@ -38,6 +38,8 @@ void cross_over(Choices& choices, ChoiceSpan other, Random& random);
 // Sets extents so that the product of some of them lands just under or over 2^31 or 2^32, in
 // elements or in bytes. Returns false, and changes nothing, if their ranges do not reach that far.
 bool steer_to_overflow(Choices& choices, Random& random, const Product& aim = {});
+// The same with all of a product's factors, to well between 2^31 and 2^32 elements.
+bool steer_past_int(Choices& choices, Random& random, const Product& aim);
 // Takes one extent, or two, just past a limit of blocks or grids, and makes the others least, so
 // that the case stays cheap. Returns false if there is no extent.
 bool stretch_one_extent(Choices& choices, Random& random);

@@ -35,6 +35,37 @@ size_t put_first(std::vector<Choice*>& extents, const Choices& choices, ExtentSe
   return extents.size() - others.size();
 }
 
+double reach_of(std::span<Choice* const> extents) {
+  double bits = 0;
+  for (const Choice* extent : extents) bits += bits_of(high_of(extent->range));
+  return bits;
+}
+
+// Gives the first `factors` extents a product of `goal` bits.
+void spread(std::span<Choice* const> extents, size_t factors, double goal, Random& random) {
+  double reach = reach_of(extents.first(factors));
+  double product = 1;
+  for (size_t i = 0; i < factors; ++i) {
+    Choice& extent = *extents[i];
+    const double most = bits_of(high_of(extent.range));
+    reach -= most;
+    const double missing = goal - std::log2(product);
+    const double least = std::clamp(missing - reach, 0.0, most);
+    const double bits = least + random.fraction() * std::max(0.0, std::min(most, missing) - least);
+    Wide value = static_cast<Wide>(std::ceil(std::exp2(bits)));
+    if (i + 1 == factors) {
+      value = static_cast<Wide>(std::exp2(goal) / product) + random.below(4) - 1;
+    }
+    extent.value = clamp_integer(extent.range, std::max(value, Wide{1}));
+    product *= std::exp2(bits_of(to_wide(extent.range.type, extent.value)));
+  }
+  // The others would only multiply the cost, or the memory past the target's.
+  for (size_t i = factors; i < extents.size(); ++i) {
+    if (!random.one_in(4))
+      extents[i]->value = clamp_integer(extents[i]->range, 1 + random.below(2));
+  }
+}
+
 }  // namespace
 
 bool stretch_one_extent(Choices& choices, Random& random) {
@@ -83,26 +114,16 @@ bool steer_to_overflow(Choices& choices, Random& random, const Product& aim) {
   // An index is below the size it indexes, and often by a whole row, so some cases go well past.
   const double goal = std::min(reach, target + (random.one_in(2) ? random.fraction() * 1.5 : 0));
 
-  double product = 1;
-  for (size_t i = 0; i < factors; ++i) {
-    Choice& extent = *extents[i];
-    const double most = bits_of(high_of(extent.range));
-    reach -= most;
-    const double missing = goal - std::log2(product);
-    const double least = std::clamp(missing - reach, 0.0, most);
-    const double bits = least + random.fraction() * std::max(0.0, std::min(most, missing) - least);
-    Wide value = static_cast<Wide>(std::ceil(std::exp2(bits)));
-    if (i + 1 == factors) {
-      value = static_cast<Wide>(std::exp2(goal) / product) + random.below(4) - 1;
-    }
-    extent.value = clamp_integer(extent.range, std::max(value, Wide{1}));
-    product *= std::exp2(bits_of(to_wide(extent.range.type, extent.value)));
-  }
-  // The others would only multiply the cost, or the memory past the target's.
-  for (size_t i = factors; i < extents.size(); ++i) {
-    if (!random.one_in(4))
-      extents[i]->value = clamp_integer(extents[i]->range, 1 + random.below(2));
-  }
+  spread(extents, factors, goal, random);
+  return true;
+}
+
+bool steer_past_int(Choices& choices, Random& random, const Product& aim) {
+  std::vector<Choice*> extents = shuffled_extents(choices, random);
+  const size_t factors = put_first(extents, choices, aim.factors);
+  const double goal = 31.25 + random.fraction() / 2 - aim.hidden_bits;
+  if (factors == 0 || goal < 1 || reach_of(std::span(extents).first(factors)) < goal) return false;
+  spread(extents, factors, goal, random);
   return true;
 }
 

@@ -23,7 +23,8 @@ with_properties() {
 # libstdc++ even where the flags ask for libc++.
 ptx_parser() {
   # shellcheck disable=SC2086 # The variables hold lists of flags.
-  $CXX $CXXFLAGS -std=c++20 -Isrc fuzz/ptx_parser.cpp src/compiler/ptx/{parser,scanner,amd_assembly}.cpp \
+  $CXX $CXXFLAGS -std=c++20 -Isrc fuzz/ptx_parser.cpp \
+    src/compiler/ptx/{parser,scanner,amd_assembly,amd_arithmetic}.cpp \
     $LIB_FUZZING_ENGINE -static-libstdc++ -Wl,--as-needed -l:libstdc++.so.6 -o "$OUT/ptx_parser"
   cp fuzz/ptx_parser.dict "$OUT"
   printf '[libfuzzer]\nmax_len = 1024\n' >"$OUT/ptx_parser.options"

@@ -8,6 +8,7 @@
 
 #include "findings/function_names.hpp"
 #include "findings/identity.hpp"
+#include "findings/sites.hpp"
 #include "support/files.hpp"
 
 namespace warpfuzz::inline findings {
@@ -94,8 +95,9 @@ bool matches_tail(const std::string& pattern, const char* separator, const std::
          matches_wildcards(std::string("*") + separator + pattern, text);
 }
 
+// Version 0.1 showed some names mangled, so a file may have one.
 bool matches_function(const std::string& pattern, const std::string& function) {
-  return matches_wildcards(pattern, function) ||
+  return matches_wildcards(pattern, function) || demangle(pattern) == function ||
          matches_tail(pattern, "::", qualified_name(function));
 }
 

@@ -191,6 +191,13 @@ TEST(Suppressions, MatchByFileLineFunctionOrTag) {
   }
 }
 
+TEST(Suppressions, AMangledNameMatchesItsFunction) {
+  Finding finding = race();
+  finding.stack.front().function = demangle("_Z3mixPDF16b");
+  EXPECT_TRUE(suppresses("shared-race function:_Z3mixPDF16b", finding));
+  EXPECT_FALSE(suppresses("shared-race function:_Z3maxPDF16b", finding));
+}
+
 TEST(Suppressions, ABaselineLineMatchesItsOwnFindingOnly) {
   EXPECT_EQ(suppression_for(race()), "shared-race line:/src/k.cu:2 line:/src/other.cu:7");
   for (const Finding& each : {race(), race(2, " a*\nb file:c "), Finding{FindingKind::kHang}}) {

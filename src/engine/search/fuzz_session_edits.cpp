@@ -9,6 +9,9 @@
 namespace warpfuzz::engine {
 namespace {
 
+// Within so many cases, the few likeliest large ones are tried without waiting for chance.
+constexpr uint64_t kFirstCases = 2000;
+
 // What Restarts counts in place of draws, for cases that are no edit of another.
 constexpr Key kNewCase = 0;
 constexpr Key kPlannedCase = 1;
@@ -77,7 +80,9 @@ bool FuzzSession::try_a_huge_buffer(const Studied& base, Random& random) {
   constexpr uint64_t kTurns = 6;
   constexpr double kHugeBits = 31;
   Spending& spending = journal_.spending;
-  if (spending.huge_buffers == kTurns || !spending.can_afford(kHugeBits)) return false;
+  if (journal_.serial > kFirstCases || spending.huge_buffers == kTurns ||
+      !spending.can_afford(kHugeBits))
+    return false;
   const std::vector<Product> products = learnt_[base.property].products.all();
   for (size_t i = 0; i < products.size(); ++i) {
     const Product& product = products[(spending.huge_buffers + i) % products.size()];
@@ -94,7 +99,6 @@ bool FuzzSession::try_a_huge_buffer(const Studied& base, Random& random) {
 
 // Where cases are slow, chance would take minutes to get to these few.
 bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
-  constexpr uint64_t kFirstCases = 2000;
   Spending& spending = journal_.spending;
   if (journal_.serial > kFirstCases || !random.one_in(4) || !spending.is_mostly_small())
     return false;

@@ -27,8 +27,9 @@ size_t put_first(std::vector<Choice*>& extents, const Choices& choices, ExtentSe
   std::vector<const Choice*> factors;
   size_t number = 0;
   for (const Choice& choice : choices) {
-    if (choice.is_extent() && number < chosen.size() && chosen[number++])
-      factors.push_back(&choice);
+    if (!choice.is_extent()) continue;
+    if (chosen[number]) factors.push_back(&choice);
+    if (++number == chosen.size()) break;
   }
   const auto others = std::ranges::partition(
       extents, [&](const Choice* extent) { return std::ranges::count(factors, extent) != 0; });

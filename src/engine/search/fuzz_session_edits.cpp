@@ -17,16 +17,19 @@ constexpr Key kNewCase = 0;
 constexpr Key kPlannedCase = 1;
 constexpr Key kPartlyNewCase = 2;
 
-// The draws that an edit changed, as far as the two cases can be compared. A list's length counts
-// apart from its elements.
+// What Restarts counts a choice of this draw under. A list's length counts apart from its elements.
+Key key_for_restarts(Key draw, const Choice& choice) {
+  return draw + (choice.kind == Kind::kList ? 1 : 0);
+}
+
+// The draws that an edit changed, as far as the two cases can be compared.
 void name_changes(ChoiceSpan before, ChoiceSpan after, std::vector<Key>& changes) {
   changes.clear();
   Key named = 0;
   for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
     if (before[i].key != after[i].key) break;
     if (after[i].key != key_of("")) named = after[i].key;
-    if (before[i].value != after[i].value)
-      changes.push_back(named + (after[i].kind == Kind::kList ? 1 : 0));
+    if (before[i].value != after[i].value) changes.push_back(key_for_restarts(named, after[i]));
   }
 }
 
@@ -64,7 +67,7 @@ bool FuzzSession::steer(const Studied& base, Random& random) {
     aimed_hidden_bits_ = product.hidden_bits;
     return true;
   };
-  // Some turns are left for the products that no buffer shows, as in a padded or carved one.
+  // Some turns are left for the products that no buffer shows, as in a carved one.
   if (!random.one_in(3)) {
     const std::vector<Product> products = learnt_[base.property].products.all();
     for (size_t tries = 0; tries < 2 * products.size(); ++tries) {
@@ -84,16 +87,16 @@ bool FuzzSession::try_a_huge_buffer(const Studied& base, Random& random) {
       !spending.can_afford(kHugeBits))
     return false;
   const std::vector<Product> products = learnt_[base.property].products.all();
+  edited_ = base.choices;
   for (size_t i = 0; i < products.size(); ++i) {
     const Product& product = products[(spending.huge_buffers + i) % products.size()];
-    Choices huge = base.choices;
-    if (!steer_past_int(huge, random, product)) continue;
+    if (!steer_past_int(edited_, random, product)) continue;
     ++spending.huge_buffers;
-    edited_ = std::move(huge);
     aimed_hidden_bits_ = product.hidden_bits;
     changes_.clear();
     return true;
   }
+  edited_.clear();
   return false;
 }
 
@@ -106,7 +109,6 @@ bool FuzzSession::try_a_limit(const Studied& base, Random& random) {
   if (!stretch_in_turn(stretched, spending.stretches)) return false;
   ++spending.stretches;
   edited_ = std::move(stretched);
-  aimed_hidden_bits_ = 0;
   changes_.clear();
   return true;
 }
@@ -121,14 +123,13 @@ bool FuzzSession::try_a_new_case(const Studied& base, Random& random) {
   changes_.assign(1, kPartlyNewCase);
   if (!restarts.can_risk(changes_)) return false;
   const auto is_to_blame = [&](const Choice& choice) {
-    return !restarts.is_harmless(choice.key + (choice.kind == Kind::kList ? 1 : 0));
+    return !restarts.is_harmless(key_for_restarts(choice.key, choice));
   };
   for (size_t i = 0; i < base.choices.size(); i = end_of(base.choices, i)) {
     const ChoiceSpan draw = subtree_at(base.choices, i);
     if (std::ranges::any_of(draw, is_to_blame))
       edited_.insert(edited_.end(), draw.begin(), draw.end());
   }
-  aimed_hidden_bits_ = 0;
   return !edited_.empty();
 }
 
@@ -137,7 +138,6 @@ bool FuzzSession::try_a_near_miss(const Property& property, Random& random) {
   if (base == nullptr || !random.one_in(3)) return false;
   edited_ = *base;
   engine::mutate(edited_, {}, random);
-  aimed_hidden_bits_ = 0;
   name_changes(*base, edited_, changes_);
   if (!journal_.spending.can_afford(extent_bits(edited_)) || !journal_.restarts.can_risk(changes_))
     edited_.clear();
@@ -228,6 +228,7 @@ size_t FuzzSession::mutate(std::span<uint8_t> bytes, size_t size, std::string_vi
   Restarts& restarts = journal_.restarts;
   const Property* property = base != studied_.end() ? base->second.property : nullptr;
   edited_.clear();
+  aimed_hidden_bits_ = 0;
   if (property != nullptr && !try_a_new_case(base->second, random) &&
       !try_a_limit(base->second, random) && !try_a_huge_buffer(base->second, random) &&
       !try_a_near_miss(*property, random)) {
